@@ -1,0 +1,54 @@
+"""How kernels are compiled.
+
+Kernels are serial and release the GIL; `parallel.spread` runs them on threads. numba's own `parallel=True` is avoided
+because its threading layers are unsafe under fork or under concurrent calls. A kernel may call only functions in its
+own file, because numba's cache does not notice edits elsewhere.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Sums may be reordered and fused, which lets loops use vector instructions. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+def kernel(function: F, *, allocates: bool = False) -> F:
+    """Compile a function that Python calls, and cache it on disk where a folder is writable.
+
+    Unless it `allocates`, it works in arrays that the caller provides and counts no references, which would
+    otherwise take longer than the arithmetic of a small program.
+    """
+    options = {**_OPTIONS, "_nrt": allocates, "no_cfunc_wrapper": True}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:
+        return cast(F, numba.njit(**options)(function))
+
+
+def step(function: F) -> F:
+    """Compile one step of a kernel, to be inlined there. It cannot allocate, and Python cannot call it."""
+    options = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(F, numba.njit(**options)(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    said = False
+
+    def on_start(self, happened: event.Event) -> None:
+        if not self.said and happened.data["dispatcher"].py_func.__module__.startswith("pyfrontier."):
+            self.said = True
+            print("pyfrontier: compiling for this machine, which takes some seconds on first use.", file=sys.stderr)
+
+    def on_end(self, happened: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,31 @@
+"""What every public function does before its own work."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from pyfrontier.errors import KeywordError, suggestion
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def entry_point(function: Callable[P, T]) -> Callable[P, T]:
+    """Answer a misspelt keyword with the nearest valid ones."""
+    keywords = [name for name in inspect.signature(function).parameters if name != "self"]
+
+    @functools.wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        for name in kwargs:
+            if name not in keywords:
+                raise KeywordError(f"{function.__name__}() has no option {name!r}. {suggestion(name, keywords)}")
+        return function(*args, **kwargs)
+
+    return checked
+
+
+def call_text(function: str, formula: str, **options: object) -> str:
+    """The call as a summary prints it. Options that are None are left out."""
+    given = [f"{name}={value!r}" for name, value in options.items() if value is not None]
+    return f"{function}({', '.join([repr(formula), *given])})"

@@ -1,0 +1,171 @@
+"""Netputs: a formula applied to a table, and the checks that models share."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from formulaic import ModelSpec
+
+from pyfrontier.arrays import Bools, Floats
+from pyfrontier.errors import DataError, FormulaError, listing, warn
+from pyfrontier.formula.expressions import evaluate, operand
+from pyfrontier.formula.syntax import Variable, context_columns, parse
+from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A formula bound to columns. It reads new units exactly as it read the first ones."""
+
+    formula: str
+    variables: tuple[Variable, ...]  # the m inputs, then the outputs
+    m: int
+    context: str | None  # the text after |
+    id: str | None
+    specs: dict[str, ModelSpec] = field(default_factory=dict)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    @cached_property
+    def signs(self) -> Floats:
+        """-1 where less is better (inputs and bad outputs), otherwise 1: netputs are signs times the data."""
+        return np.array([-1.0 if k < self.m or v.role == "bad" else 1.0 for k, v in enumerate(self.variables)])
+
+    def has_role(self, role: str) -> Bools:
+        return np.array([variable.role == role for variable in self.variables])
+
+    def restricted_to(self, names: Collection[str]) -> str:
+        """The text of the formula with only these variables."""
+        sides = self.variables[self.m :], self.variables[: self.m]
+        return " ~ ".join(" + ".join(str(v) for v in side if v.name in names) for side in sides)
+
+    def apply(self, data: Data, also: Sequence[str] = ()) -> "Netputs":
+        """The netputs of a table's units. Rows that lack a value here, or in a column of `also`, are left out."""
+        table = as_table(data)
+        rows = pd.Index(table[self.id]) if self.id is not None and self.id in table.columns else table.index
+        columns = self._columns(table, rows)
+        check_columns(table, also)
+        missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
+        units = _complete_units(rows, missing | {name: table[name].isna().to_numpy() for name in also})
+        values, specs = np.empty((len(units.labels), len(self.variables))), {}
+        for k, variable in enumerate(self.variables):
+            if variable.is_expression:
+                operands = pd.DataFrame(columns)[units.used]
+                spec = self.specs.get(variable.name)
+                values[:, k], specs[variable.name] = evaluate(variable, operands, units.labels, spec)
+            else:
+                values[:, k] = columns[variable.name][units.used]
+        return Netputs(replace(self, specs=specs), values * self.signs, units)
+
+    def _columns(self, table: pd.DataFrame, rows: pd.Index) -> dict[str, Floats | pd.Series]:
+        plain = [variable.name for variable in self.variables if not variable.is_expression]
+        inner = [name for v in self.variables if v.is_expression for name in v.columns(list(table.columns))]
+        check_columns(table, plain + inner)
+        return {name: operand(table[name], rows) for name in inner} | {
+            name: numbers(table[name], rows) for name in plain
+        }
+
+
+def _complete_units(rows: pd.Index, missing: dict[str, Bools]) -> Units:
+    dropped = np.any(list(missing.values()), axis=0)
+    if not len(rows):
+        raise DataError("The data have no rows.")
+    if dropped.any():
+        columns = listing(repr(name) for name, gaps in missing.items() if gaps.any())
+        if dropped.all():
+            raise DataError(f"Every unit lacks a value in {columns}. Fill the gaps, or leave those columns out.")
+        warn(f"Left out {name_units(rows[dropped])}, for missing values in {columns}.")
+    return Units(rows, ~dropped)
+
+
+@dataclass(frozen=True, eq=False)
+class Netputs:
+    """The usable units of a table, as rows z = (-x, y)."""
+
+    design: Design
+    z: Floats
+    units: Units
+
+    @property
+    def m(self) -> int:
+        """The number of inputs."""
+        return self.design.m
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.design.names)
+
+    @property
+    def values(self) -> Floats:
+        """The variables with their own signs: (x, y)."""
+        return self.as_data(self.z)
+
+    def as_data(self, z: Floats) -> Floats:
+        """Netputs back in the data's own signs."""
+        return z * self.design.signs + 0.0  # adding zero turns -0.0 into 0.0
+
+    def facts(self) -> dict[str, str]:
+        """The lines that open a summary."""
+        terms = [f"{v.role}({v.name})" if v.role else v.name for v in self.design.variables]
+        return {"Outputs": ", ".join(terms[self.m :]), "Inputs": ", ".join(terms[: self.m]), "Units": str(self.units)}
+
+    def require_units(self, least: int, model: str) -> None:
+        if len(self.z) < least:
+            raise DataError(f"{model} needs at least {least} complete units, and the data have {len(self.z)}.")
+
+    def require_nonnegative(self, mend: str, which: Bools | None = None) -> None:
+        """Refuse negative values in the variables `which` (by default all). `mend` ends the message."""
+        self._refuse(self.values < 0, which, "negative", mend)
+
+    def require_positive(self, mend: str, which: Bools | None = None) -> None:
+        """Refuse zero and negative values in the variables `which` (by default all). `mend` ends the message."""
+        self._refuse(self.values <= 0, which, "zero or negative", mend)
+
+    def require_some_positive(self, which: Bools, mend: str = "Correct the values or leave those rows out.") -> None:
+        """Refuse a unit that has no positive value in any of the variables `which`."""
+        if (idle := ~(self.values[:, which] > 0).any(axis=1)).any():
+            side = "input" if which[: self.m].any() else "output"
+            columns = listing(repr(self.names[k]) for k in np.flatnonzero(which))
+            raise DataError(f"There is no positive {side} ({columns}) for {self.units.name(idle)}. {mend}")
+
+    def _refuse(self, faulty: Bools, which: Bools | None, fault: str, mend: str) -> None:
+        for k in np.flatnonzero(faulty.any(axis=0) & (True if which is None else which)):
+            raise DataError(f"Column {self.names[k]!r} is {fault} for {self.units.name(faulty[:, k])}. {mend}")
+
+
+def netputs(
+    formula: str,
+    data: Data,
+    *,
+    model: str,
+    id: str | None = None,
+    roles: Collection[str] = (),
+    context: str = "refused",
+    also: Sequence[str] = (),
+) -> Netputs:
+    """Apply a formula to a table for `model`, which messages name.
+
+    `roles` are those that the model honours. `context`, the part after |, is "refused", "optional" (and may then have
+    missing values) or "required". `also` names further columns that the model needs, which `.` leaves alone.
+    """
+    table = as_table(data)
+    columns, reserved = table.columns.tolist(), [*also] if id is None else [id, *also]
+    check_columns(table, reserved)
+    syntax = parse(formula, columns, reserved)
+    for variable in syntax.inputs + syntax.outputs:
+        if variable.role and variable.role not in roles:
+            raise FormulaError(f"{model} cannot honour {variable}. Use pf.dea, or leave the role out.")
+    if bad := [variable for variable in syntax.inputs if variable.role == "bad"]:
+        raise FormulaError(f"{bad[0]} is an undesirable output. Move it to the left of ~.")
+    if syntax.context and context == "refused":
+        raise FormulaError(f"{model} takes no part after |. It serves pf.second_stage and pf.efficiency_tree.")
+    if context == "required":
+        if not syntax.context:
+            raise FormulaError(f"{model} needs context variables: 'outputs ~ inputs | z1 + z2'.")
+        also = [*also, *context_columns(syntax.context, columns)]
+    design = Design(formula, syntax.inputs + syntax.outputs, len(syntax.inputs), syntax.context, id)
+    return design.apply(table, also)

@@ -1,0 +1,51 @@
+"""The values of one variable, for the rows of a table."""
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula, ModelSpec
+from formulaic.errors import FormulaicError
+from formulaic.parser.types import Factor, Term
+
+from pyfrontier.arrays import Floats
+from pyfrontier.errors import DataError, FormulaError
+from pyfrontier.formula.syntax import FUNCTIONS, Variable
+from pyfrontier.formula.table import name_units, numbers
+
+
+def operand(column: pd.Series, labels: pd.Index) -> pd.Series:
+    """A column as an expression sees it: words stay words, as in I(region == 'north'), and the rest are numbers."""
+    if column.dtype.kind not in "fiub" and pd.to_numeric(column.astype(object), errors="coerce").isna().all():
+        return column.reset_index(drop=True)
+    return pd.Series(numbers(column, labels))
+
+
+def materialise(spec: ModelSpec, operands: pd.DataFrame, text: str) -> pd.DataFrame:
+    """Run formulaic on rows without missing values. No name is looked up among the caller's variables."""
+    try:
+        with np.errstate(all="ignore"):
+            return spec.get_model_matrix(operands.reset_index(drop=True), context=FUNCTIONS)
+    except (FormulaicError, TypeError, ValueError) as error:
+        raise FormulaError(f"Cannot compute {text}: {str(error).splitlines()[0]}") from None
+
+
+def check_finite(values: Floats, name: str, labels: pd.Index) -> None:
+    """Refuse what a transform has made of valid numbers, such as log(0)."""
+    if (undefined := ~np.isfinite(values)).any():
+        raise DataError(
+            f"{name} is infinite or undefined for {name_units(labels[undefined])}. "
+            "Change the expression, or leave those rows out."
+        )
+
+
+def evaluate(
+    variable: Variable, operands: pd.DataFrame, labels: pd.Index, spec: ModelSpec | None = None
+) -> tuple[Floats, ModelSpec]:
+    """An expression's values, and the state (such as a mean) with which `spec` repeats it on new rows."""
+    if spec is None:
+        spec = ModelSpec(Formula([Term([Factor(variable.name, eval_method="python")])]), na_action="ignore")
+    matrix = materialise(spec, operands, variable.name)
+    if list(matrix.columns) != [variable.name]:
+        raise FormulaError(f"{variable.name} must give one number for each unit, but it gives categories or a table.")
+    values = matrix.iloc[:, 0].to_numpy(dtype=float)
+    check_finite(values, variable.name, labels)
+    return values, matrix.model_spec

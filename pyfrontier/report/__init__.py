@@ -1,0 +1,6 @@
+"""Summaries and plots, made from plain tables. Nothing here knows a model."""
+
+from pyfrontier.report.result import Result
+from pyfrontier.report.summary import Summary, quartiles
+
+__all__ = ["Result", "Summary", "quartiles"]

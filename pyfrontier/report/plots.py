@@ -1,0 +1,95 @@
+"""The pictures that several results share. matplotlib is imported on first use."""
+
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_LABELS = 40  # more tick labels than this cannot be read
+
+
+def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
+    """The caller's axes, or those of a new figure of this size in inches."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.subplots(figsize=(width, height), layout="constrained")[1]
+        ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def label(text: object, width: int = 32) -> str:
+    """A user's words, wrapped, and kept from matplotlib's mathematics and from its rule that hides '_name'."""
+    wrapped = textwrap.fill(str(text), width, max_lines=3, placeholder="...").replace("$", r"\$")
+    return " " + wrapped if wrapped.startswith("_") else wrapped
+
+
+def labels(texts: Iterable[object], width: int = 32) -> list[str]:
+    return [label(text, width) for text in texts]
+
+
+def distribution(scores: pd.Series, title: str, ax: "Axes | None") -> "Axes":
+    """A histogram of the finite scores, with their median."""
+    ax = axes(ax)
+    values = scores.to_numpy(dtype=float, na_value=np.nan)
+    finite = values[np.isfinite(values)]
+    if len(finite):
+        spans_orders = finite.min() > 0 and finite.max() > 50 * np.median(finite)
+        count = int(np.clip(2 * np.sqrt(len(finite)), 5, 40))
+        ax.hist(finite, np.geomspace(finite.min(), finite.max(), count).tolist() if spans_orders else count, ec="white")
+        ax.set_xscale("log" if spans_orders else "linear")
+        ax.axvline(float(np.median(finite)), color="black", linestyle="--", label=f"median {np.median(finite):.3g}")
+        ax.legend(frameon=False)
+    infinite = f" ({np.isinf(values).sum()} infinite, not shown)" if np.isinf(values).any() else ""
+    ax.set(xlabel=label(scores.name) + infinite, ylabel="units", title=label(title, 60))
+    return ax
+
+
+def intervals(centre: pd.Series, low: pd.Series, high: pd.Series, title: str, ax: "Axes | None") -> "Axes":
+    """An estimate and its interval for each label, from the top down in the order given."""
+    named = len(centre) <= MOST_LABELS
+    ax = axes(ax, height=max(2.5, 1.2 + 0.3 * len(centre)) if named else 5)
+    places = np.arange(len(centre))
+    ax.hlines(places, low.to_numpy(float), high.to_numpy(float), linewidth=2 if named else 0.6, alpha=0.5)
+    ax.plot(centre.to_numpy(float), places, "o", markersize=5 if named else 1.5)
+    if named:
+        ax.set_yticks(places, labels(centre.index))
+    else:
+        ax.set_ylabel("units, in order")
+    margin = 0.5 + 0.01 * len(centre)
+    ax.set(ylim=(len(centre) - 1 + margin, -margin), xlabel=label(centre.name, 60), title=label(title, 60))
+    return ax
+
+
+def heat_map(table: pd.DataFrame, title: str, ax: "Axes | None", cell: str = "{:.0%}") -> "Axes":
+    """A table of numbers as shaded cells, each with its value in the format `cell`."""
+    ax = axes(ax, width=max(6.4, 2.5 + 0.5 * table.shape[1]), height=max(3.0, 1.5 + 0.45 * len(table)))
+    values = np.ma.masked_invalid(table.to_numpy(dtype=float))
+    image = ax.imshow(values, cmap="Blues", aspect="auto")
+    for (row, column), value in np.ma.ndenumerate(values):
+        colour = "white" if image.norm(value) > 0.6 else "black"
+        ax.text(column, row, cell.format(value), ha="center", va="center", color=colour, fontsize=9)
+    ax.set_xticks(range(table.shape[1]), labels(table.columns, 12))
+    ax.set_yticks(range(len(table)), labels(table.index))
+    ax.set(xlabel=label(table.columns.name or ""), ylabel=label(table.index.name or ""), title=label(title, 60))
+    return ax
+
+
+def lines(table: pd.DataFrame, title: str, ylabel: str, ax: "Axes | None") -> "Axes":
+    """A line for each column, over the index."""
+    ax = axes(ax)
+    numeric = table.index.dtype.kind in "fiu"
+    places = table.index.to_numpy() if numeric else np.arange(len(table))
+    for name, column in table.items():
+        ax.plot(places, column.to_numpy(dtype=float), marker="o", label=label(name))
+    if not numeric:
+        stride = -(-len(table) // 10)
+        ax.set_xticks(places[::stride], labels(table.index[::stride], 10))
+    ax.legend(frameon=False)
+    ax.set(xlabel=label(table.index.name or ""), ylabel=label(ylabel), title=label(title, 60))
+    return ax

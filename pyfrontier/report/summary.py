@@ -1,0 +1,73 @@
+"""One summary, rendered as text, notebook HTML or LaTeX."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.report.tables import Grid, html_text, latex_text
+
+ROWS = 10  # a table of units shows this many; a table of up to three times as many is shown whole
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary:
+    """A title, labelled facts, titled tables and closing notes."""
+
+    title: str
+    facts: Mapping[str, object]
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    def _grids(self, whole: bool) -> dict[str, Grid]:
+        return {
+            title: Grid.of(table, None if whole or len(table) <= 3 * ROWS else ROWS)
+            for title, table in self.tables.items()
+        }
+
+    def to_text(self, whole: bool = False) -> str:
+        """Plain text. Long tables are cut short unless `whole`."""
+        width = max(map(len, self.facts), default=0) + 2
+        blocks = [self.title, "\n".join(f"{label + ':':<{width}}{value}" for label, value in self.facts.items())]
+        blocks += [f"{title}:\n{grid.text()}" for title, grid in self._grids(whole).items()]
+        blocks += [textwrap.fill(note, 100) for note in self.notes]
+        return "\n\n".join(filter(None, blocks))
+
+    def to_html(self, whole: bool = False) -> str:
+        """An HTML fragment. Long tables are cut short unless `whole`."""
+        facts = [f"<b>{html_text(label)}:</b> {html_text(str(value))}" for label, value in self.facts.items()]
+        blocks = [f"<h3>{html_text(self.title)}</h3>", f"<p>{'<br>'.join(facts)}</p>"]
+        blocks += [f"<h4>{html_text(title)}</h4>\n{grid.html()}" for title, grid in self._grids(whole).items()]
+        blocks += [f"<p>{html_text(note)}</p>" for note in self.notes]
+        return "\n".join(['<div class="pyfrontier">', *blocks, "</div>"])
+
+    def to_latex(self, whole: bool = False) -> str:
+        """A LaTeX fragment that needs the booktabs package. Long tables are cut short unless `whole`."""
+        facts = [rf"\textit{{{latex_text(label)}:}} {latex_text(str(value))}" for label, value in self.facts.items()]
+        blocks = [rf"\textbf{{{latex_text(self.title)}}}", " \\\\\n".join(facts)]
+        for title, grid in self._grids(whole).items():
+            blocks.append(f"\\textit{{{latex_text(title)}}} \\\\[0.5ex]\n{grid.latex()}")
+        blocks += [latex_text(note) for note in self.notes]
+        return "\n\n".join(rf"\medskip\noindent {block}" for block in blocks if block) + "\n"
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+
+def quartiles(columns: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """R's six-number summary of the finite values, with a row for each column."""
+    rows = {}
+    for name, column in pd.DataFrame(columns).items():
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        values = values[np.isfinite(values)]
+        if len(values):
+            low, first, median, third, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
+            rows[name] = [low, first, median, values.mean(), third, high]
+    return pd.DataFrame.from_dict(
+        rows, orient="index", columns=["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."], dtype=float
+    )

@@ -1,0 +1,106 @@
+"""One table as text, HTML or LaTeX. The users' words stay words in each."""
+
+import html
+import math
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "`": r"\`{}"}
+)
+
+
+def latex_text(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def html_text(text: str) -> str:
+    # Notebooks typeset whatever stands between two dollar signs in one element.
+    return html.escape(text).replace("$", "<span>$</span>")
+
+
+def number(value: float) -> str:
+    """One number, to four significant digits."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose cells are already text."""
+
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    omitted: int
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, most: int | None = None) -> "Grid":
+        """Format a frame, or its first `most` rows."""
+        shown = frame if most is None else frame.iloc[:most]
+        levels = [shown.index.get_level_values(k) for k in range(shown.index.nlevels)]
+        columns = [shown.iloc[:, k] for k in range(shown.shape[1])]
+        cells = [[str(label) for label in level] for level in levels] + [_cells(column) for column in columns]
+        titles = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in shown.columns]
+        return cls(
+            header=["" if name is None else str(name) for name in shown.index.names] + titles,
+            rows=[list(row) for row in zip(*cells, strict=True)],
+            numeric=[False] * len(levels) + [column.dtype.kind in "fiu" for column in columns],
+            omitted=len(frame) - len(shown),
+        )
+
+    @property
+    def footer(self) -> str:
+        return f"... and {self.omitted:,} more rows" if self.omitted else ""
+
+    def text(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+        padded = [map(_padded, line, widths, self.numeric) for line in lines]
+        return "\n".join([*("  ".join(line).rstrip() for line in padded), self.footer]).rstrip()
+
+    def html(self) -> str:
+        def row(cells: list[str], tag: str) -> str:
+            sides = ["right" if numeric else "left" for numeric in self.numeric]
+            pairs = zip(cells, sides, strict=True)
+            return f"<tr>{''.join(f'<{tag} style=text-align:{s}>{html_text(c)}</{tag}>' for c, s in pairs)}</tr>"
+
+        body = "\n".join(row(cells, "td") for cells in self.rows)
+        footer = f"\n<p>{self.footer}</p>" if self.omitted else ""
+        return f"<table>\n<thead>{row(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody>\n</table>{footer}"
+
+    def latex(self) -> str:
+        """A booktabs tabular."""
+        head, *body = [" & ".join(map(latex_text, cells)) + r" \\" for cells in [self.header, *self.rows]]
+        if self.omitted:
+            body.append(rf"\multicolumn{{{len(self.header)}}}{{l}}{{{self.footer}}} \\")
+        sides = "".join("r" if numeric else "l" for numeric in self.numeric)
+        opening = rf"\begin{{tabular}}{{{sides}}}"
+        return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])
+
+
+def _cells(column: pd.Series) -> list[str]:
+    """Floats share their decimals, as in R, unless that would print a small one as zero."""
+    if column.dtype.kind != "f":
+        return ["" if pd.isna(v) else number(v) if isinstance(v, float) else str(v) for v in column.tolist()]
+    values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0
+    finite = np.abs(values[np.isfinite(values)])
+    typical = np.median(finite[finite > 0]) if finite.any() else 1.0
+    decimals = 0 if (finite == finite.round()).all() and typical > 1 else int(np.clip(4 - math.log10(typical), 0, 4))
+    return [
+        "" if math.isnan(v) else f"{v:.3g}" if 0 < abs(v) < 10.0**-decimals or abs(v) > 1e15 else f"{v:,.{decimals}f}"
+        for v in values.tolist()
+    ]
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _padded(text: str, width: int, right: bool) -> str:
+    gap = " " * (width - _width(text))
+    return gap + text if right else text + gap
