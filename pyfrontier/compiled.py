@@ -14,27 +14,30 @@ from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Sums may be reordered and fused, which lets loops use vector instructions. NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},  # lets sums use vector instructions; NaN and infinity keep their meaning
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
 
-def kernel(function: F, *, allocates: bool = False) -> F:
+def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk where a folder is writable.
 
-    Unless it `allocates`, it works in arrays that the caller provides and counts no references, which would
-    otherwise take longer than the arithmetic of a small program.
+    It works in arrays that the caller provides, so it need not count references, which would
+    take longer than the arithmetic of a small program.
     """
-    options = {**_OPTIONS, "_nrt": allocates, "no_cfunc_wrapper": True}
     try:
-        return cast(F, numba.njit(cache=True, **options)(function))
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
-        return cast(F, numba.njit(**options)(function))
+        return cast(F, numba.njit(**_OPTIONS)(function))
 
 
 def step(function: F) -> F:
     """Compile one step of a kernel, to be inlined there. It cannot allocate, and Python cannot call it."""
-    options = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 class _CompileNotice(event.Listener):

@@ -5,7 +5,9 @@ import inspect
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from pyfrontier.errors import KeywordError, suggestion
+import numpy as np
+
+from pyfrontier.errors import KeywordError, check_count, suggestion
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,3 +31,10 @@ def call_text(function: str, formula: str, **options: object) -> str:
     """The call as a summary prints it. Options that are None are left out."""
     given = [f"{name}={value!r}" for name, value in options.items() if value is not None]
     return f"{function}({', '.join([repr(formula), *given])})"
+
+
+def generator(seed: int | None) -> np.random.Generator:
+    """The random numbers that `seed=` asks for. None draws a fresh seed."""
+    if seed is not None:
+        check_count("seed", seed, least=0)
+    return np.random.default_rng(seed)

@@ -34,7 +34,7 @@ def track(items: Iterable[T], total: int, label: str, progress: bool | None) -> 
         for item in remaining:
             yield item
             done += 1
-            if progress is None and monotonic() - started > PATIENCE:
+            if progress is None and done < total and monotonic() - started > PATIENCE:
                 break
         else:
             return

@@ -35,6 +35,14 @@ class Design:
         """-1 where less is better (inputs and bad outputs), otherwise 1: netputs are signs times the data."""
         return np.array([-1.0 if k < self.m or v.role == "bad" else 1.0 for k, v in enumerate(self.variables)])
 
+    @property
+    def is_input(self) -> Bools:
+        return np.arange(len(self.variables)) < self.m
+
+    def side(self, side: str) -> Bools:
+        """The inputs or outputs that a radial measure scales: neither the fixed nor the bad ones."""
+        return (self.is_input == (side == "input")) & ~self.has_role("fixed") & ~self.has_role("bad")
+
     def has_role(self, role: str) -> Bools:
         return np.array([variable.role == role for variable in self.variables])
 
@@ -50,7 +58,7 @@ class Design:
         columns = self._columns(table, rows)
         check_columns(table, also)
         missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
-        units = _complete_units(rows, missing | {name: table[name].isna().to_numpy() for name in also})
+        units = Units(rows, table.index, _complete(rows, missing | {name: table[name].isna().to_numpy() for name in also}))
         values, specs = np.empty((len(units.labels), len(self.variables))), {}
         for k, variable in enumerate(self.variables):
             if variable.is_expression:
@@ -70,7 +78,7 @@ class Design:
         }
 
 
-def _complete_units(rows: pd.Index, missing: dict[str, Bools]) -> Units:
+def _complete(rows: pd.Index, missing: dict[str, Bools]) -> Bools:
     dropped = np.any(list(missing.values()), axis=0)
     if not len(rows):
         raise DataError("The data have no rows.")
@@ -79,7 +87,7 @@ def _complete_units(rows: pd.Index, missing: dict[str, Bools]) -> Units:
         if dropped.all():
             raise DataError(f"Every unit lacks a value in {columns}. Fill the gaps, or leave those columns out.")
         warn(f"Left out {name_units(rows[dropped])}, for missing values in {columns}.")
-    return Units(rows, ~dropped)
+    return ~dropped
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,7 +75,8 @@ def _parsed(column: pd.Series, labels: pd.Index) -> pd.Series:
 class Units:
     """Which rows of the table a model used, and how its results line up with all of them."""
 
-    rows: pd.Index
+    rows: pd.Index  # the id column, or else the index
+    index: pd.Index
     used: Bools
 
     @cached_property

@@ -1,0 +1,52 @@
+"""The free disposal hull: whatever some one observed unit dominates. It needs no linear program."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.envelopment import dominance
+from pyfrontier.envelopment.hull import Benchmarks
+from pyfrontier.envelopment.technology import ON_FRONTIER, Technology
+from pyfrontier.parallel import slices, spread
+from pyfrontier.solvers import Solver
+
+
+@dataclass(frozen=True, eq=False)
+class FreeDisposalHull(Technology):
+    z: Floats
+    m: int
+    solver: Solver  # only its threads and progress bar are used
+
+    def step(self, origin: Floats, direction: Floats, size: Floats, without: Ints | None = None) -> Floats:
+        delta = self._search(origin, direction, np.zeros_like(origin), without)[0]
+        return np.where(direction.any(axis=1) | np.isinf(delta), delta, np.inf)
+
+    def benchmarks(self, z: Floats, worth: Floats, size: Floats) -> Benchmarks:
+        """The unit at or beyond each row of z with the largest sum of slacks, each weighted by its `worth`."""
+        give = 1e-13 * size  # a projection is rounded, and must not lose a peer by that
+        peers = self._search(z - give, np.zeros_like(z), worth, None)[1]
+        # The best by one weighting can still be dominated, in a variable whose worth is lost in the rounding.
+        peers = self._search(self.z[peers], np.zeros_like(z), 1 / size, None)[1]
+        slack = self.z[peers] - z
+        slack = np.where((slack > ON_FRONTIER * size) & (worth > 0), slack, 0.0)
+        return Benchmarks(slack, peers[:, None], np.ones((len(z), 1)))
+
+    @cached_property
+    def _tree(self) -> dominance.Tree:
+        return dominance.Tree.of(self.z)
+
+    def _search(self, origin: Floats, direction: Floats, worth: Floats, without: Ints | None) -> tuple[Floats, Ints]:
+        count, tree = len(origin), self._tree
+        parts = (np.array(np.broadcast_to(part, origin.shape), order="C") for part in (origin, direction, worth))
+        queries = dominance.Queries(*parts, np.full(count, -1) if without is None else without)  # type: ignore[call-arg]
+        merit, best = np.full(count, -np.inf), np.full(count, -1)
+        spread(
+            lambda piece: dominance.search(tree, queries, piece.start, piece.stop, merit, best, np.empty(128, np.int64)),
+            slices(count, 1000),
+            self.solver.threads,
+            "comparisons",
+            self.solver.progress,
+        )
+        return merit, best

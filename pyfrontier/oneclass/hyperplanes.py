@@ -1,0 +1,45 @@
+"""The hyperplanes of the feature map: the facets of the VRS frontier that the units face, from program (10)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyfrontier.arrays import Floats
+from pyfrontier.envelopment.hull import Hull
+from pyfrontier.envelopment.technology import ON_FRONTIER
+from pyfrontier.solvers import Solver
+
+NUDGE = 1e-6
+
+
+class Hyperplanes(NamedTuple):
+    """The distinct hyperplanes p . z + q = 0."""
+
+    p: Floats  # variables x hyperplanes
+    q: Floats
+    weight: Floats  # the root of how many units share it: merging equal features so leaves the optimum unchanged
+    mu_min: float  # minus the largest distance from a unit to its hyperplane
+
+
+def find_hyperplanes(z: Floats, m: int, solver: Solver) -> Hyperplanes:
+    # At a vertex many hyperplanes are optimal. A nudge toward the mean picks the one nearest to it, whatever the
+    # solver and the order of rows and columns. Small units get a smaller nudge, so that they keep their facet.
+    mean, length = z.mean(axis=0), np.abs(z).sum(axis=1, keepdims=True)
+    nudged = z + NUDGE * np.clip(length / length.mean(), 1e-3, 1) * (mean - z)
+    hull = Hull(z, m, "vrs", solver)
+    prices = hull.project(nudged, np.ones_like(z), hull.size(z)).prices
+    terms = prices[:, :-1] * z
+    mu = terms.sum(axis=1) + prices[:, -1]
+    mu_min = np.where(mu < ON_FRONTIER * -np.abs(terms).sum(axis=1), mu, 0.0).min()
+    distinct, counts = _merged(prices, np.append(np.abs(mean), 1.0))
+    return Hyperplanes(distinct[:, :-1].T.copy(), distinct[:, -1].copy(), np.sqrt(counts), float(mu_min))
+
+
+def _merged(prices: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Equal rows, to rounding, lie side by side once sorted by an arbitrary combination of their entries."""
+    worth = prices * size
+    order = (worth * np.sqrt(np.arange(2, len(size) + 2))).sum(axis=1).argsort()
+    worth = worth[order]
+    differs = np.abs(worth[1:] - worth[:-1]).max(axis=1) > 1e-11 * np.abs(worth[1:]).max(axis=1)
+    edges = np.concatenate([[True], differs, [True]]).nonzero()[0]
+    return prices[order[edges[:-1]]], 1.0 * (edges[1:] - edges[:-1])

@@ -1,0 +1,98 @@
+"""Program (8) on arrays: many fits at once, their errors, and one fit as a technology."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from pyfrontier.arrays import Floats
+from pyfrontier.envelopment.technology import Technology
+from pyfrontier.errors import check_size
+from pyfrontier.oneclass import kernels
+from pyfrontier.oneclass.hyperplanes import Hyperplanes
+from pyfrontier.parallel import slices, spread
+from pyfrontier.solvers import OneClassBatch, Solver
+
+T = TypeVar("T")
+
+
+def penalty(nu: float, n: int) -> float:
+    """The bound 1 / (nu n) on each alpha.
+
+    For nu < 1/n the paper promises that no unit is left outside, but (8d) frees the alphas' sum and so breaks the
+    proof. An infinite bound keeps the promise, and changes nothing where (8) already did.
+    """
+    return np.inf if nu * n < 1 - 1e-12 else 1 / (nu * n)
+
+
+def program(samples: Floats, planes: Hyperplanes, mu: Floats, bound: float) -> OneClassBatch:
+    """Program (8) for each sample in a stack, with its own mu."""
+    count, n, d = samples.shape
+    width = d + len(planes.q)
+    check_size(f"OCEM on {n:,} units", n * width, "Use a random sample of the units, or pf.dea.")
+    batch = OneClassBatch(np.empty((count, n, width)), np.zeros((count, width)), np.full(count, bound))
+    kernels.feature_map(samples, planes, mu, batch.features, batch.origin)
+    return batch
+
+
+def distances(samples: Floats, directions: Floats, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
+    delta, work = np.empty(samples.shape[:2]), np.empty((len(planes.p) + 4, len(planes.q)))
+    kernels.distances(samples, directions, planes, mu, w, delta, work)
+    return delta
+
+
+def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
+    """Each fit's mean squared distance from the units' outputs to their projection. It is inf for an unbounded fit."""
+    outputs = samples.copy()
+    outputs[..., :m] = 0.0
+    length = np.einsum("kir,kir->ki", outputs, outputs)
+    delta = distances(samples, outputs, planes, mu, w)
+    delta[length == 0] = 0.0
+    return np.einsum("ki,ki,ki->k", delta, delta, length) / samples.shape[1]
+
+
+def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplanes, solver: Solver) -> list[T]:
+    """Run `task` on slices of `count` fits of n units: many at a time if they are small, on threads if large."""
+    pieces = slices(count, 200_000 // (n * (len(planes.q) + len(planes.p))))
+    return spread(task, pieces, solver.threads, "OCEM fits", solver.progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Machine(Technology):
+    """One solution of program (8). It was fitted to z / scale, and answers in the units of z."""
+
+    z: Floats
+    m: int
+    scale: Floats
+    planes: Hyperplanes
+    mu: float
+    nu: float
+    w: Floats
+    alpha: Floats
+
+    @classmethod
+    def fit(cls, z: Floats, m: int, scale: Floats, planes: Hyperplanes, mu: float, nu: float, solver: Solver) -> "Machine":
+        solution = solver.fit(program((z / scale)[None], planes, np.array([mu]), penalty(nu, len(z))))
+        return cls(z, m, scale, planes, mu, nu, solution.w[0], solution.alpha[0])
+
+    @property
+    def objective(self) -> float:
+        """The paper's J."""
+        return float(self.w @ self.w / 2)
+
+    @property
+    def error(self) -> float:
+        """The paper's E, in scaled units."""
+        sample = (self.z / self.scale)[None]
+        return float(output_errors(sample, self.m, self.planes, np.array([self.mu]), self.w[None])[0])
+
+    def step(self, origin: Floats, direction: Floats, size: Floats) -> Floats:
+        start, toward = (np.ascontiguousarray(part / self.scale)[None] for part in (origin, direction))
+        mu, w = np.array([self.mu]), self.w[None]
+        pieces = slices(len(origin), 50_000_000 // len(self.w))  # short enough for Ctrl-C
+        delta = np.concatenate([distances(start[:, p], toward[:, p], self.planes, mu, w)[0] for p in pieces])
+        # The technology lies in the orthant, so a step also ends where an input runs out.
+        falling = direction[:, : self.m] > 0
+        room = np.divide(-origin[:, : self.m], direction[:, : self.m], np.full(falling.shape, np.inf), where=falling)
+        return np.minimum(delta, room.min(axis=1))

@@ -1,0 +1,91 @@
+"""Choosing mu and nu on a 70/30 split of the units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyfrontier.arrays import Floats
+from pyfrontier.errors import DegenerateFitError
+from pyfrontier.oneclass.hyperplanes import Hyperplanes, find_hyperplanes
+from pyfrontier.oneclass.machine import Machine, in_pieces, output_errors, penalty, program
+from pyfrontier.solvers import OneClassBatch, Solver
+
+MU_SHARES = np.array([1.0, 0.8, 0.6, 0.4, 0.2])
+FEWEST_UNITS = 5
+
+
+class Grid(NamedTuple):
+    mu: Floats
+    nu: Floats
+    error: Floats  # mu x nu, on the test units; NaN if there was nothing to choose
+
+
+class Tuned(NamedTuple):
+    machine: Machine
+    grid: Grid
+    error: float
+
+
+def column_scale(z: Floats) -> Floats:
+    """Each column's standard deviation. The columns are not centred, because the origin has a meaning."""
+    deviation, level = z.std(axis=0, ddof=1), np.abs(z).max(axis=0)
+    return np.where(deviation > 1e-12 * level, deviation, np.where(level > 0, level, 1.0))
+
+
+def tune(
+    z: Floats,
+    m: int,
+    scale: Floats,
+    rng: np.random.Generator,
+    solver: Solver,
+    mu: float | None = None,
+    nu: float | None = None,
+) -> Tuned:
+    """Fit OCEM to z / scale, with whichever of mu and nu is None chosen by the error on held-out units."""
+    scaled, n = z / scale, len(z)
+    planes = find_hyperplanes(scaled, m, solver)
+    if mu is None and planes.mu_min == 0:
+        raise DegenerateFitError(
+            "Every unit lies on the DEA frontier, so OCEM has no range in which to choose mu. "
+            "Use fewer variables or more units."
+        )
+    low, high = (0.1, 0.3) if n <= 10 else (1 / (n + 1), 0.1)
+    mus = planes.mu_min * MU_SHARES if mu is None else np.array([float(mu)])
+    nus = low + (high - low) / 4 * np.arange(5) if nu is None else np.array([float(nu)])
+    errors = np.full((1, 1), np.nan)
+    if mu is None or nu is None:
+        train, test = np.split(scaled[rng.permutation(n)], [round(0.7 * n)])
+        pieces = in_pieces(lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver)
+        errors = np.concatenate(pieces)
+    for i, j in _best_first(errors):
+        machine = Machine.fit(z, m, scale, planes, float(mus[i]), float(nus[j]), solver)
+        if np.isfinite(error := machine.error):
+            return Tuned(machine, Grid(mus, nus, errors), error)
+    raise DegenerateFitError(
+        "OCEM finds no frontier that bounds the outputs. Its frontier is concave and passes through the origin, which "
+        "cannot describe data whose returns to scale keep increasing. Use pf.dea, or pf.rank with method='dea'."
+    )
+
+
+def _test_errors(
+    train: Floats, test: Floats, m: int, planes: Hyperplanes, mus: Floats, nus: Floats, solver: Solver
+) -> Floats:
+    """From the largest nu down. A fit in which no alpha reaches its bound also serves every smaller nu."""
+    batch, tests = program(train[None].repeat(len(mus), 0), planes, mus, 0.0), test[None].repeat(len(mus), 0)
+    errors, stale = np.empty((len(mus), len(nus))), np.arange(len(mus))
+    for j in reversed(range(len(nus))):
+        bound = penalty(nus[j], len(train))
+        features = batch.features if len(stale) == len(mus) else batch.features[stale]
+        fits = solver.fit(OneClassBatch(features, batch.origin[stale], np.full(len(stale), bound)))
+        errors[stale, : j + 1] = output_errors(tests[: len(stale)], m, planes, mus[stale], fits.w)[:, None]
+        stale = stale[fits.alpha.max(axis=1) >= bound * (1 - 1e-7)]
+        if not len(stale):
+            break
+    return errors
+
+
+def _best_first(errors: Floats) -> list[tuple[int, int]]:
+    """Cells by their error. Errors equal but for rounding go by position, so that every solver makes one choice."""
+    cells = errors.ravel()
+    order = np.where(cells <= cells.min() * (1 + 1e-7), -1.0, cells).argsort(kind="stable")
+    return [divmod(cell, errors.shape[1]) for cell in order.tolist()]

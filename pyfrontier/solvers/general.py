@@ -1,0 +1,150 @@
+"""Both shapes of program on a general solver: scaling, warm starts and reading the answer back."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.errors import SolverError
+from pyfrontier.solvers import simplex
+from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
+
+NEARLY = 1e-7  # the usual tolerance of general solvers
+
+
+class Answer(NamedTuple):
+    """`objective` is -inf if infeasible, inf if unbounded and NaN if the solver gave up; the rest is then empty."""
+
+    objective: float
+    primal: Floats = np.empty(0)
+    dual: Floats = np.empty(0)
+
+
+class LinearModel(Protocol):
+    """maximise gain . x subject to matrix @ x = rhs and bounds, changed in place between solves."""
+
+    def set_column(self, column: int, entries: Floats) -> None: ...
+
+    def set_upper(self, column: int, upper: float) -> None: ...
+
+    def solve(self, rhs: Floats, columns: Ints, gains: Floats) -> Answer: ...
+
+
+class Backend(Protocol):
+    name: str
+    methods: int  # how many ways it has to solve a linear program, the quickest first
+
+    def linear(self, matrix: Floats, lower: Floats, upper: Floats, method: int) -> LinearModel: ...
+
+    def quadratic(self, matrix: Floats, curvature: Floats, cost: Floats) -> Answer:
+        """Minimise curvature . x^2 / 2 + cost . x subject to matrix @ x >= 0 and x >= 0."""
+
+
+def solve_linear(backend: Backend, batch: LinearBatch, programs: Sequence[int], out: LinearSolution) -> Iterator[int]:
+    """Solve `programs` on one warm model for each reference, and yield each when it is done.
+
+    A solver's tolerances are absolute, so a model scaled for the typical unit can fail a very small one and call the
+    answer optimal. Each answer is checked, and one that fails is solved again on a model scaled for its own unit.
+    """
+    model, scratch = None, np.empty(batch.reference.shape[2])
+    for k in programs:
+        if model is None or model.sample != batch.sample[k]:
+            model = _ScaledModel(backend, batch, batch.sample[k], np.median(batch.size[programs], axis=0))
+        model.solve(k, out)
+        if not (np.isfinite(out.objective[k]) and simplex.check(batch, k, out, simplex.ACCEPTED, scratch)):
+            _solve_alone(backend, batch, k, out, scratch)
+        yield k
+
+
+def _solve_alone(backend: Backend, batch: LinearBatch, k: int, out: LinearSolution, scratch: Floats) -> None:
+    """Try each method until an answer passes the check. Failing that, take one that nearly does, or "no optimum"."""
+    verdict, nearly = np.nan, None
+    for method in range(backend.methods):
+        _ScaledModel(backend, batch, batch.sample[k], batch.size[k], method).solve(k, out)
+        if np.isinf(out.objective[k]):
+            if out.objective[k] == verdict and nearly is None:  # two methods agree
+                return
+            verdict = out.objective[k]
+        elif simplex.check(batch, k, out, simplex.ACCEPTED, scratch):
+            return
+        elif nearly is None and simplex.check(batch, k, out, NEARLY, scratch):
+            nearly = [np.copy(part[k]) for part in out]
+    if nearly is not None:
+        for part, value in zip(out, nearly, strict=True):
+            part[k] = value
+    elif np.isinf(verdict):
+        out.objective[k] = verdict
+    else:
+        raise SolverError(
+            f"{backend.name} found no answer that passes the optimality check. Look for values that lie many orders of "
+            "magnitude from the rest of their column, and round those that stand for zero."
+        )
+
+
+class _ScaledModel:
+    """A reference with rows divided by `size`, and columns by their largest entry, then own variables and slacks."""
+
+    def __init__(self, backend: Backend, batch: LinearBatch, sample: int, size: Floats, method: int = 0) -> None:
+        self.batch, self.sample, self.size = batch, sample, size
+        matrix = batch.reference[sample] / size[:, None]
+        self.norms = _largest(matrix, axis=0)
+        rows, self.n = matrix.shape
+        variables = len(batch.free)
+        self.model = backend.linear(
+            np.hstack([matrix / self.norms, np.zeros((rows, variables)), -np.eye(rows)]),
+            np.concatenate([np.zeros(self.n), np.where(batch.free, -np.inf, 0), np.zeros(rows)]),
+            np.concatenate([np.full(self.n + variables, np.inf), np.where(batch.equal, 0, np.inf)]),
+            method,
+        )
+        self.gainful = np.arange(self.n, self.n + variables + rows)
+
+    def solve(self, k: int, out: LinearSolution) -> None:
+        batch, size = self.batch, self.size
+        own = batch.own[k] / size
+        own_norms = _largest(own, axis=1)
+        for e, column in enumerate(own / own_norms[:, None]):
+            self.model.set_column(self.n + e, column)
+        gains = np.concatenate([batch.gain[k] / own_norms, batch.slack_gain[k] * size])
+        worth = np.abs(gains).max() or 1.0
+        for column in batch.omit[k].tolist():
+            self.model.set_upper(column, 0.0)
+        answer = self.model.solve(batch.rhs[k] / size, self.gainful, gains / worth)
+        for column in batch.omit[k].tolist():
+            self.model.set_upper(column, np.inf)
+        out.objective[k] = answer.objective * worth
+        if np.isfinite(answer.objective):
+            self._write(k, answer, own_norms, worth, out)
+
+    def _write(self, k: int, answer: Answer, own_norms: Floats, worth: float, out: LinearSolution) -> None:
+        batch, rows = self.batch, len(self.size)
+        weights, own, slack = answer.primal[: self.n], answer.primal[self.n : -rows], answer.primal[-rows:]
+        peers = np.flatnonzero(weights > simplex.ROUNDING)[:rows]
+        out.peers[k], out.weights[k] = -1, 0.0
+        out.peers[k, : len(peers)], out.weights[k, : len(peers)] = peers, weights[peers] / self.norms[peers]
+        out.own[k] = np.where(batch.free, own, np.maximum(own, 0)) / own_norms
+        out.slack[k] = np.where((slack > simplex.ROUNDING) & ~batch.equal, slack * self.size, 0.0)
+        above = -answer.dual * worth - batch.slack_gain[k] * self.size
+        at_floor = np.where(batch.equal, np.abs(above), above) < simplex.ROUNDING * worth * np.abs(answer.dual).max()
+        out.prices[k] = np.where(at_floor, batch.slack_gain[k], -answer.dual * worth / self.size)
+
+
+def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClassSolution) -> None:
+    """Solve program k in its primal form; the alphas are the multipliers of its rows."""
+    origin, bound = batch.origin[k], batch.bound[k]
+    scale = np.abs(origin).max() or 1.0  # scaling every feature alike scales w, and leaves alpha as it is
+    norms = _largest(batch.features[k] / scale, axis=1)
+    matrix, cost = batch.features[k] / (scale * norms[:, None]), -origin / scale
+    if np.isfinite(bound):
+        matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms])
+    answer = backend.quadratic(matrix, 1.0 * (np.arange(len(cost)) < len(origin)), cost)
+    if not np.isfinite(answer.objective):
+        raise SolverError(f"{backend.name} could not solve an OCEM program. Try scale=True, or another solver.")
+    w = answer.primal[: len(origin)]
+    out.w[k] = np.where(w > 1e-10, w * scale, 0.0)
+    out.alpha[k] = np.clip(answer.dual / norms, 0.0, bound)
+
+
+def _largest(matrix: Floats, axis: int) -> Floats:
+    largest = np.abs(matrix).max(axis=axis, initial=0.0)
+    return np.where(largest > 0, largest, 1.0)

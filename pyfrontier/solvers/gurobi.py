@@ -1,0 +1,88 @@
+"""The Gurobi back end. Anything that its licence forbids becomes a `SolverError`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import gurobipy as gp
+import numpy as np
+from gurobipy import GRB
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.errors import SolverError
+from pyfrontier.solvers.general import Answer
+
+PARAMETERS = {
+    "OutputFlag": 0,  # set before the environment starts, this also silences the licence banner
+    "Threads": 1,
+    "Method": 1,  # dual simplex: it keeps warm starts, and its quadratic answers are vertices, exact to rounding
+    "Presolve": 0,
+    "DualReductions": 0,  # or the status can be "infeasible or unbounded"
+    "FeasibilityTol": 1e-9,
+    "OptimalityTol": 1e-9,
+}
+METHODS: list[dict[str, int]] = [{}, {"Method": 0, "NumericFocus": 3}, {"ScaleFlag": 2, "NumericFocus": 3}, {"Method": 2}]
+
+
+@contextmanager
+def _licence_errors() -> Iterator[None]:
+    try:
+        yield
+    except gp.GurobiError as error:
+        raise SolverError(f"Gurobi cannot run this job: {error}. Use solver='auto' or solver='highs'.") from None
+
+
+class Gurobi:
+    """Holds an environment, which must not be shared between threads."""
+
+    name = "Gurobi"
+    methods = len(METHODS)
+
+    def __init__(self) -> None:
+        with _licence_errors():
+            self.environment = gp.Env(params=PARAMETERS)
+
+    def linear(self, matrix: Floats, lower: Floats, upper: Floats, method: int) -> "LinearModel":
+        model = self._model(matrix, lower, upper, GRB.EQUAL)
+        for name, value in METHODS[method].items():
+            model.setParam(name, value)
+        return LinearModel(model)
+
+    def quadratic(self, matrix: Floats, curvature: Floats, cost: Floats) -> Answer:
+        model = self._model(matrix, np.zeros(len(cost)), np.full(len(cost), np.inf), GRB.GREATER_EQUAL)
+        variables, objective = model.getVars(), gp.QuadExpr()
+        objective.addTerms((curvature / 2).tolist(), variables, variables)
+        objective.addTerms(cost.tolist(), variables)
+        model.setObjective(objective)
+        return _run(model, variables, model.getConstrs())
+
+    def _model(self, matrix: Floats, lower: Floats, upper: Floats, sense: str) -> gp.Model:
+        model = gp.Model(env=self.environment)
+        model.addMConstr(matrix, model.addMVar(len(lower), lb=lower, ub=upper), sense, np.zeros(len(matrix)))
+        model.update()
+        return model
+
+
+class LinearModel:
+    def __init__(self, model: gp.Model) -> None:
+        self.model, self.variables, self.rows = model, model.getVars(), model.getConstrs()
+        model.ModelSense = GRB.MAXIMIZE
+
+    def set_column(self, column: int, entries: Floats) -> None:
+        for row, entry in zip(self.rows, entries.tolist(), strict=True):
+            self.model.chgCoeff(row, self.variables[column], entry)
+
+    def set_upper(self, column: int, upper: float) -> None:
+        self.variables[column].UB = upper
+
+    def solve(self, rhs: Floats, columns: Ints, gains: Floats) -> Answer:
+        self.model.setAttr("RHS", self.rows, rhs.tolist())
+        self.model.setAttr("Obj", [self.variables[column] for column in columns], gains.tolist())
+        return _run(self.model, self.variables, self.rows)
+
+
+def _run(model: gp.Model, variables: list[gp.Var], rows: list[gp.Constr]) -> Answer:
+    with _licence_errors():
+        model.optimize()
+    if model.Status != GRB.OPTIMAL:
+        return Answer({GRB.INFEASIBLE: -np.inf, GRB.UNBOUNDED: np.inf}.get(model.Status, np.nan))
+    return Answer(model.ObjVal, np.array(model.getAttr("X", variables)), np.array(model.getAttr("Pi", rows)))

@@ -1,0 +1,108 @@
+"""The two shapes of program that the package solves, and their solutions.
+
+They are named tuples of contiguous arrays, so that the compiled kernels take them as they are.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyfrontier.arrays import Bools, Floats, Ints
+
+
+class LinearBatch(NamedTuple):
+    """Linear programs with few rows and many columns, which they share. Program k is
+
+        maximise    gain[k] . t + slack_gain[k] . s
+        subject to  reference[sample[k]] @ weights + t @ own[k] - s = rhs[k]
+
+    over weights >= 0, slacks s >= 0 and the program's own variables t >= 0. Build one with `LinearBatch.of`.
+    """
+
+    reference: Floats  # samples x rows x columns
+    sample: Ints  # programs
+    rhs: Floats  # programs x rows
+    size: Floats  # programs x rows: what counts as large in each row; tolerances are relative to it
+    own: Floats  # programs x own variables x rows
+    gain: Floats  # programs x own variables
+    slack_gain: Floats  # programs x rows
+    free: Bools  # own variables that may be negative
+    equal: Bools  # rows whose slack must be zero
+    omit: Ints  # programs x any number: columns of the reference whose weight must be zero
+
+    @classmethod
+    def of(
+        cls,
+        reference: Floats,
+        rhs: Floats,
+        size: Floats,
+        *,
+        own: Floats | None = None,
+        gain: ArrayLike = 0.0,
+        slack_gain: ArrayLike = 0.0,
+        free: ArrayLike = False,
+        equal: ArrayLike = False,
+        omit: Ints | None = None,
+        sample: ArrayLike = 0,
+    ) -> "LinearBatch":
+        """A batch whose parts are broadcast to their full shapes."""
+        programs, rows = rhs.shape
+        variables = 0 if own is None else own.shape[-2]
+        return cls(
+            reference=_full(reference, (len(reference) if reference.ndim == 3 else 1, rows, reference.shape[-1])),
+            sample=_full(sample, (programs,), np.int64),
+            rhs=_full(rhs, (programs, rows)),
+            size=_full(size, (programs, rows)),
+            own=_full(0.0 if own is None else own, (programs, variables, rows)),
+            gain=_full(gain, (programs, variables)),
+            slack_gain=_full(slack_gain, (programs, rows)),
+            free=_full(free, (variables,), np.bool_),
+            equal=_full(equal, (rows,), np.bool_),
+            omit=np.empty((programs, 0), np.int64) if omit is None else _full(omit, omit.shape, np.int64),
+        )
+
+
+class LinearSolution(NamedTuple):
+    """A basic solution of each program in a batch. Only `objective` has a meaning where it is infinite."""
+
+    objective: Floats  # -inf where infeasible, inf where unbounded
+    own: Floats
+    slack: Floats
+    peers: Ints  # programs x rows: the columns with a weight, padded with -1
+    weights: Floats  # programs x rows: their weights
+    prices: Floats  # the dual solution: prices . column <= 0 for every column, and objective = -prices . rhs
+
+    @classmethod
+    def empty(cls, batch: LinearBatch) -> "LinearSolution":
+        shape = batch.rhs.shape
+        objective, peers = np.full(shape[0], np.nan), np.full(shape, -1)
+        return cls(objective, np.zeros(batch.gain.shape), np.zeros(shape), peers, np.zeros(shape), np.zeros(shape))
+
+
+class OneClassBatch(NamedTuple):
+    """One-class support vector machines whose boundary passes through the origin. Program k is
+
+        minimise    |w|^2 / 2 - w . origin[k] + bound[k] * sum(xi)
+        subject to  features[k] @ w + xi >= 0,  xi >= 0,  w >= 0
+
+    This is program (8) of Moragues et al. with rho replaced by w . phi(0): `origin` is phi(0), and a row of `features`
+    is phi(z) - phi(0). Its dual (11) minimises |w|^2 / 2 for w = max(0, origin + alpha @ features) over
+    0 <= alpha <= bound. An infinite bound fixes xi at zero.
+    """
+
+    features: Floats  # programs x units x features
+    origin: Floats  # programs x features
+    bound: Floats  # programs
+
+
+class OneClassSolution(NamedTuple):
+    w: Floats  # programs x features
+    alpha: Floats  # programs x units
+
+
+def _full(values: ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
+    """Always a fresh contiguous array: another layout, or a read-only one, would compile the kernels again."""
+    full = np.empty(shape, dtype)  # type: ignore[var-annotated]
+    full[...] = values
+    return full

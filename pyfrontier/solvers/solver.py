@@ -1,0 +1,105 @@
+"""The one door to the back ends: which runs, on how many threads, and what ran."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pyfrontier.errors import SolverError, check_choice
+from pyfrontier.parallel import slices, spread, track, worker_count
+from pyfrontier.solvers import active_set, general, simplex
+from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
+
+KERNELS = "compiled kernels"
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """Solves programs as the user's `solver=`, `n_jobs=` and `progress=` ask."""
+
+    name: str = "auto"
+    n_jobs: int | None = None
+    progress: bool | None = None
+    tally: Counter[str] = field(default_factory=Counter)  # programs solved by each back end
+
+    def __post_init__(self) -> None:
+        check_choice("solver", self.name, ("auto", "gurobi", "highs"))
+        worker_count(self.n_jobs)
+
+    @property
+    def threads(self) -> int:
+        """General solvers get one: a Gurobi licence may allow no more."""
+        return worker_count(self.n_jobs) if self.name == "auto" else 1
+
+    def inside_loop(self) -> "Solver":
+        """This solver for work that is already spread over workers, under a progress bar of its own."""
+        return replace(self, n_jobs=1, progress=False)
+
+    def solve(self, batch: LinearBatch) -> LinearSolution:
+        out = LinearSolution.empty(batch)
+        if self.name == "auto":
+            _, rows, n = batch.reference.shape
+            # A piece takes from 2 to 50 ms: long beside starting a thread, and short beside a user's patience.
+            cost = rows**2 * (n + 300)
+            size = int(np.clip(len(out.objective) / (8 * self.threads), 6e6 / cost, 2e8 / cost))
+            spread(
+                lambda piece: simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(batch)),
+                slices(len(out.objective), size),
+                self.threads,
+                "linear programs",
+                self.progress,
+            )
+
+        def run(backend: general.Backend, programs: Sequence[int]) -> None:
+            solved = general.solve_linear(backend, batch, programs, out)
+            for _ in track(solved, len(programs), "linear programs", self.progress):
+                pass
+
+        self._finish(np.isnan(out.objective), run)
+        return out
+
+    def fit(self, batch: OneClassBatch) -> OneClassSolution:
+        out = OneClassSolution(np.full(batch.origin.shape, np.nan), np.zeros(batch.features.shape[:2]))
+        if self.name == "auto":
+            active_set.solve(batch, out, active_set.Workspace.of(batch))
+
+        def run(backend: general.Backend, programs: Sequence[int]) -> None:
+            for k in programs:
+                general.solve_one_class(backend, batch, k, out)
+
+        self._finish(np.isnan(out.w[:, 0]), run)
+        return out
+
+    def _finish(self, unsolved: np.ndarray, run: Callable[[general.Backend, Sequence[int]], None]) -> None:
+        """Hand the unsolved programs to a general solver, and count who solved what."""
+        programs = unsolved.nonzero()[0].tolist()
+        self.tally[KERNELS] += len(unsolved) - len(programs)
+        if not programs:
+            return
+        backend = None
+        if self.name == "auto":
+            with suppress(SolverError):  # no Gurobi, or no licence for this size
+                run(gurobi := _backend("gurobi"), programs)
+                backend = gurobi
+        if backend is None:
+            run(backend := _backend("highs" if self.name == "auto" else self.name), programs)
+        self.tally[backend.name] += len(programs)
+
+    def __str__(self) -> str:
+        ran = [f"{name} ({count:,} program{'s' * (count != 1)})" for name, count in self.tally.items() if count]
+        return ", ".join(ran) or "none needed"
+
+
+def _backend(name: str) -> general.Backend:
+    """Imported on demand, because most runs need neither."""
+    if name == "highs":
+        from pyfrontier.solvers.highs import Highs
+
+        return Highs()
+    try:
+        from pyfrontier.solvers.gurobi import Gurobi
+    except ImportError:
+        raise SolverError("solver='gurobi' needs gurobipy. Run `pip install gurobipy`, or use solver='auto'.") from None
+    return Gurobi()
