@@ -24,15 +24,24 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls, and cache it on disk where a folder is writable.
+    """Compile a function that Python calls.
 
-    It works in arrays that the caller provides, so it need not count references, which would
-    take longer than the arithmetic of a small program.
+    It works in arrays that the caller provides, so it need not count references, which would take longer than the
+    arithmetic of a small program.
     """
+    return _cached(function, _OPTIONS)
+
+
+def allocating_kernel(function: F) -> F:
+    """Compile a function that makes arrays of its own. Python and other such kernels can call it."""
+    return _cached(function, _OPTIONS | {"_nrt": True})
+
+
+def _cached(function: F, options: dict[str, Any]) -> F:
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        return cast(F, numba.njit(**options)(function))
 
 
 def step(function: F) -> F:

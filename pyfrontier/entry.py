@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -13,15 +13,19 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+def check_keywords(function: str, given: Iterable[str], valid: Collection[str]) -> None:
+    for name in given:
+        if name not in valid:
+            raise KeywordError(f"{function}() has no option {name!r}. {suggestion(name, valid)}")
+
+
 def entry_point(function: Callable[P, T]) -> Callable[P, T]:
     """Answer a misspelt keyword with the nearest valid ones."""
     keywords = [name for name in inspect.signature(function).parameters if name != "self"]
 
     @functools.wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> T:
-        for name in kwargs:
-            if name not in keywords:
-                raise KeywordError(f"{function.__name__}() has no option {name!r}. {suggestion(name, keywords)}")
+        check_keywords(function.__name__, kwargs, keywords)
         return function(*args, **kwargs)
 
     return checked

@@ -1,5 +1,6 @@
 """What a user can ask of any fitted technology."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -42,10 +43,14 @@ class Fit(Result):
         A unit beyond the frontier scores past 1. One that cannot reach it is infinite, with a warning that says why.
         """
         new = self.netputs.design.apply(data)
-        self._check_scorable(new)
+        return new.units.series(self.score(new), "efficiency")
+
+    def score(self, new: Netputs) -> Floats:
+        """`predict` on netputs."""
+        self.check_scorable(new)
         scores = self.technology.farrell(new.z, self.scaled)
         warn_of_infinite(self.explain(new, scores))
-        return new.units.series(scores, "efficiency")
+        return scores
 
     @entry_point
     def contains(self, data: Data) -> pd.Series:
@@ -106,7 +111,7 @@ class Fit(Result):
     @cached_property
     def scores(self) -> Floats:
         """The efficiency of the used units, as an array."""
-        self._check_scorable(self.netputs)
+        self.check_scorable(self.netputs)
         return frozen(self.technology.farrell(self.netputs.z, self.scaled))
 
     @property
@@ -126,9 +131,9 @@ class Fit(Result):
             (np.isinf(scores) & ~idle & ~short, f"the frontier does not bound the {side}s"),
         )
 
-    def _check_scorable(self, units: Netputs) -> None:
+    @abstractmethod
+    def check_scorable(self, units: Netputs) -> None:
         """Refuse units for which Farrell efficiency has no meaning."""
-        raise NotImplementedError
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {

@@ -92,7 +92,7 @@ class DEA(Fit, Benchmarked):
 
     @cached_property
     def scores(self) -> Floats:
-        self._check_scorable(self.netputs)
+        self.check_scorable(self.netputs)
         if self.orientation == "input":
             self.netputs.require_some_positive(self.scaled, "Correct the values, or use orientation='output'.")
         if not isinstance(self.technology, Hull):
@@ -162,7 +162,7 @@ class DEA(Fit, Benchmarked):
                 )
         return Summary("Data envelopment analysis", facts | {"Solved by": str(self.solver)}, tables, notes)
 
-    def _check_scorable(self, units: Netputs) -> None:
+    def check_scorable(self, units: Netputs) -> None:
         if self.rts not in spec.TRANSLATION_INVARIANT:
             units.require_nonnegative(f"rts={self.rts!r} needs a true zero. Use rts='vrs'.")
         spec.check_radial(units, self.orientation)

@@ -13,7 +13,7 @@ from pyfrontier.errors import check_between, check_choice, check_flag
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.oneclass.machine import Machine
 from pyfrontier.oneclass.requirements import check_distinct, check_production
-from pyfrontier.oneclass.tuning import Grid, column_scale, tune
+from pyfrontier.oneclass.tuning import Grid, tune
 from pyfrontier.report import Summary, plots
 from pyfrontier.report.tables import number
 from pyfrontier.solvers import Solver
@@ -70,8 +70,7 @@ def ocem(
     units, engine = netputs(formula, data, model="pf.ocem", id=id), Solver(solver, n_jobs, progress)
     check_production(units, "pf.ocem")
     check_distinct(units)
-    divisor = column_scale(units.z) if scale else np.ones(len(units.names))
-    tuned = tune(units.z, units.m, divisor, generator(seed), engine, mu, nu)
+    tuned = tune(units.z, units.m, scale, generator(seed), engine, mu, nu)
     call = call_text("ocem", formula, mu=mu, nu=nu, scale=scale, orientation=orientation, seed=seed)
     fit = OCEM(call, units, tuned.machine, orientation, engine, tuned.grid)
     warn_of_infinite(fit.explain(units, fit.scores))
@@ -136,5 +135,5 @@ class OCEM(Fit):
             )
         return Summary("One-class frontier (OCEM)", facts, self._tables(), notes)
 
-    def _check_scorable(self, units: Netputs) -> None:
+    def check_scorable(self, units: Netputs) -> None:
         units.require_nonnegative("OCEM's technology has no negative values. Correct it, or use pf.dea.")

@@ -35,13 +35,14 @@ def column_scale(z: Floats) -> Floats:
 def tune(
     z: Floats,
     m: int,
-    scale: Floats,
+    standardise: bool,
     rng: np.random.Generator,
     solver: Solver,
     mu: float | None = None,
     nu: float | None = None,
 ) -> Tuned:
-    """Fit OCEM to z / scale, with whichever of mu and nu is None chosen by the error on held-out units."""
+    """Fit OCEM, with whichever of mu and nu is None chosen by the error on held-out units."""
+    scale = column_scale(z) if standardise else np.ones(z.shape[1])
     scaled, n = z / scale, len(z)
     planes = find_hyperplanes(scaled, m, solver)
     if mu is None and planes.mu_min == 0:

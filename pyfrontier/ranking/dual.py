@@ -1,0 +1,25 @@
+"""Dual-OCEM (Algorithm 2): how much the dual objective J moves when a variable is set to zero."""
+
+import numpy as np
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.oneclass.machine import Machine, program
+from pyfrontier.oneclass.tuning import tune
+from pyfrontier.ranking.elimination import Importance, Settings
+
+
+def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
+    """Equation (7)."""
+    machine, _, error = tune(z, m, settings.scale, settings.rng, settings.solver)
+    change = objective_changes(machine, candidates) / machine.objective
+    return Importance(change**2, None, machine.mu, machine.nu, error)
+
+
+def objective_changes(machine: Machine, candidates: Ints) -> Floats:
+    """Equation (13). With the dual solution held, w moves by the support vectors' change of features alone."""
+    support = machine.alpha > 0
+    samples = (machine.z[support] / machine.scale)[None].repeat(len(candidates) + 1, 0)
+    samples[np.arange(len(candidates)), :, candidates] = 0.0  # the last sample stays whole
+    features = program(samples, machine.planes, np.full(len(samples), machine.mu), np.inf).features
+    shift = np.einsum("i,kij->kj", machine.alpha[support], features[:-1] - features[-1])
+    return ((machine.w + shift / 2) * shift).sum(axis=1)

@@ -1,0 +1,78 @@
+"""Backward elimination: measure each candidate's importance, remove the least important, and repeat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.solvers import Solver
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a measure may need besides the data."""
+
+    rng: np.random.Generator
+    solver: Solver
+    repeats: int = 30
+    scale: bool = True
+
+
+class Importance(NamedTuple):
+    """One round's findings. Measures that fit OCEM also report its mu, nu and error."""
+
+    value: Floats  # for each candidate
+    spread: Floats | None = None  # its standard deviation over the shuffles
+    mu: float = np.nan
+    nu: float = np.nan
+    error: float = np.nan
+    unbounded: int = 0  # shuffles that left no frontier, and so were not counted
+
+
+Measure = Callable[[Floats, int, Ints, Settings], Importance]  # of netputs z, m inputs and the candidate columns
+
+
+class Round(NamedTuple):
+    candidates: Ints
+    importance: Importance
+    removed: int
+    tied: Ints  # the other candidates that were as unimportant
+
+
+class Elimination(NamedTuple):
+    rounds: list[Round]
+    survivors: Ints  # more than one if they could not be compared: the last input and the last output, say
+
+    @property
+    def order(self) -> list[int]:
+        """Columns, the most important first."""
+        return [*self.survivors.tolist(), *(step.removed for step in reversed(self.rounds))]
+
+    @property
+    def ranks(self) -> list[int]:
+        """The rank of each column in `order`. Neighbours that tied share the better one."""
+        order, ranks = self.order, [1] * len(self.survivors)
+        for step in reversed(self.rounds):
+            ranks.append(ranks[-1] if order[len(ranks) - 1] in step.tied else len(ranks) + 1)
+        return ranks
+
+
+def removable(present: Bools, m: int, among: Bools) -> Ints:
+    """The columns that may go: those being ranked, unless one is the last input or the last output."""
+    spare = np.where(np.arange(len(present)) < m, present[:m].sum() > 1, present[m:].sum() > 1)
+    return (present & among & spare).nonzero()[0]
+
+
+def eliminate(z: Floats, m: int, among: Bools, measure: Measure, settings: Settings) -> Elimination:
+    present, rounds = np.ones(z.shape[1], bool), []
+    while len(candidates := removable(present, m, among)) > 1:
+        place = present.cumsum() - 1
+        importance = measure(z.compress(present, axis=1), int(present[:m].sum()), place[candidates], settings)
+        least = importance.value.min()
+        tied = candidates[importance.value <= least + 1e-7 * abs(least) + 1e-14]
+        removed = int(tied[int(settings.rng.random() * len(tied))])  # by lot: never by position, which would flatter
+        rounds.append(Round(candidates, importance, removed, tied[tied != removed]))
+        present[removed] = False
+    return Elimination(rounds, (present & among).nonzero()[0])

@@ -1,0 +1,42 @@
+"""A tree drawn from left to right, so that long tests stay readable."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyfrontier.report.plots import axes, label
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Box(NamedTuple):
+    parent: int
+    depth: int
+    test: str
+    outcome: str  # shown only at the ends
+    shade: float  # from 0 to 1
+
+
+def tree(boxes: dict[int, Box], title: str, ax: "Axes | None") -> "Axes":
+    """Draw boxes, given in reading order."""
+    from matplotlib import colormaps
+
+    parents = {box.parent for box in boxes.values()}
+    rows: dict[int, float] = {node: row for row, node in enumerate(node for node in boxes if node not in parents)}
+    ends, depth = set(rows), max(box.depth for box in boxes.values())
+    for node in reversed(boxes):
+        if node in parents:
+            children = [rows[child] for child, box in boxes.items() if box.parent == node]
+            rows[node] = (min(children) + max(children)) / 2
+    texts = {node: label(box.test, 26) + f"\n{box.outcome}" * (node in ends) for node, box in boxes.items()}
+    lines = max(text.count("\n") + 1 for text in texts.values())
+    ax = axes(ax, width=2.0 * (depth + 1), height=1 + (0.14 * lines + 0.14) * len(ends))
+    for node, box in boxes.items():
+        if box.depth:
+            bend = box.depth - 0.5
+            ax.plot([box.depth - 1, bend, bend, box.depth], [rows[box.parent]] * 2 + [rows[node]] * 2, c="0.6", lw=1)
+        colour = colormaps["Blues"](0.55 * box.shade) if node in ends else "white"
+        frame = {"boxstyle": "round", "facecolor": colour, "edgecolor": "0.6"}
+        ax.text(box.depth, rows[node], texts[node], ha="center", va="center", fontsize=7.5, bbox=frame)
+    ax.set(xlim=(-0.5, depth + 0.5), ylim=(len(ends) - 0.4, -0.6), title=title)
+    ax.set_axis_off()
+    return ax

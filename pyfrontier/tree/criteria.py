@@ -1,0 +1,99 @@
+"""The kernel that scores the test on each attribute by information gain (Quinlan 1993 and 1996)."""
+
+import numpy as np
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.compiled import allocating_kernel
+from pyfrontier.tree.structure import TIE, Cases
+
+MOST_ASKED_OF_A_SIDE = 25
+
+
+@allocating_kernel
+def best_test(cases: Cases, values: Floats, order: Ints, labels: Ints, weights: Floats, least: float) -> tuple[int, float]:
+    """The attribute with the best gain ratio among those of at least average gain, or -1, and its midpoint.
+
+    `values` are those of the cases at this node, and `order` sorts each attribute with the missing values last.
+    """
+    count = len(cases.levels)
+    gain, ratio, midpoint = np.empty(count), np.empty(count), np.empty(count)
+    everyday = cases.levels < 0.3 * len(cases.labels)  # a near-identifier would inflate the average gain
+    total, counted = 0.0, 0
+    for a in range(count):
+        if cases.levels[a]:
+            gain[a], sides = _nominal_gain(values[a], cases.levels[a], labels, weights, cases.classes, least)
+            midpoint[a] = np.nan
+        else:
+            gain[a], sides, midpoint[a] = _numeric_gain(values[a], order[a], labels, weights, cases.classes, least)
+        if not np.isnan(gain[a]):
+            ratio[a] = gain[a] * sides.sum() / max(_information(sides), TIE)
+            if everyday[a] or not everyday.any():
+                total, counted = total + gain[a], counted + 1
+    best, most = -1, 0.0
+    for a in range(count if counted else 0):
+        if gain[a] >= total / counted - 1e-3 and ratio[a] > most + TIE:
+            best, most = a, ratio[a]
+    return best, midpoint[best]
+
+
+@allocating_kernel
+def _nominal_gain(
+    values: Floats, levels: int, labels: Ints, weights: Floats, classes: int, least: float
+) -> tuple[float, Floats]:
+    """The gain, or NaN if fewer than two branches are large enough, and the weight of each branch and of the gaps."""
+    table, known, sides = np.zeros((levels, classes)), np.zeros(classes), np.zeros(levels + 1)
+    for i in range(len(values)):
+        if np.isnan(values[i]):
+            sides[levels] += weights[i]
+        else:
+            table[int(values[i]), labels[i]] += weights[i]
+            known[labels[i]] += weights[i]
+            sides[int(values[i])] += weights[i]
+    saved, large = _information(known), 0
+    for level in range(levels):
+        saved -= _information(table[level])
+        large += sides[level] > least - TIE
+    return saved / sides.sum() if large >= 2 else np.nan, sides
+
+
+@allocating_kernel
+def _numeric_gain(
+    values: Floats, order: Ints, labels: Ints, weights: Floats, classes: int, least: float
+) -> tuple[float, Floats, float]:
+    """The best cut's gain less the cost of naming it, or NaN; the weights below, above and missing; its midpoint."""
+    below, above, sides, known = np.zeros(classes), np.zeros(classes), np.zeros(3), 0
+    for i in order:
+        if not np.isnan(values[i]):
+            above[labels[i]] += weights[i]
+            known += 1
+    total, present, before = weights.sum(), above.sum(), _information(above)
+    least = max(least, min(0.1 * present / classes, MOST_ASKED_OF_A_SIDE))
+    terms = np.array([_x_log_x(weight) for weight in above])  # each class's part in the two sides' information
+    left, best, cuts, midpoint = 0.0, 0.0, 0, np.nan
+    for place in range(known - 1):
+        i, label = order[place], labels[order[place]]
+        below[label], above[label], left = below[label] + weights[i], above[label] - weights[i], left + weights[i]
+        terms[label] = _x_log_x(below[label]) + _x_log_x(above[label])
+        low, high = values[i], values[order[place + 1]]
+        if high - low > 1e-13 * abs(low) and min(left, present - left) > least - TIE:
+            cuts += 1
+            gain = (before - _x_log_x(left) - _x_log_x(present - left) + terms.sum()) / total
+            if gain > best + TIE:
+                best, midpoint = gain, (low + high) / 2 if high < np.inf else low
+                sides[0], sides[1], sides[2] = left, present - left, total - present
+    gain = best - np.log2(max(cuts, 1)) / total
+    return gain if gain > TIE else np.nan, sides, midpoint
+
+
+@allocating_kernel
+def _information(weights: Floats) -> float:
+    """Entropy in bits, times the total weight."""
+    total, terms = 0.0, 0.0
+    for weight in weights:
+        total, terms = total + weight, terms + _x_log_x(weight)
+    return _x_log_x(total) - terms
+
+
+@allocating_kernel
+def _x_log_x(x: float) -> float:
+    return x * np.log2(x) if x > TIE else 0.0

@@ -1,0 +1,70 @@
+"""What the tree sees of a unit: ratios or raw values, then the context."""
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.errors import DataError, FormulaError
+from pyfrontier.formula import Data, Netputs, attributes
+from pyfrontier.tree.structure import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The attributes' names and levels as training fixed them, so that new units are coded alike."""
+
+    ratios: bool
+    names: list[str]
+    levels: dict[str, pd.Index]  # of the nominal attributes
+    specs: dict
+
+    @classmethod
+    def of(cls, units: Netputs, data: Data, kind: str) -> "Features":
+        specs: dict = {}
+        context, m = attributes(units, data, specs), units.m
+        ratios = [f"{y} / {x}" for y, x in product(units.names[m:], units.names[:m])]
+        names = ratios if kind == "ratios" else units.names
+        if twice := [name for name in context if name in names]:
+            raise FormulaError(f"{twice[0]!r} is already an attribute of the tree. Leave it out after |.")
+        levels = {name: column.cat.categories for name, column in context.items() if column.dtype == "category"}
+        return cls(kind == "ratios", [*names, *context], levels, specs)
+
+    @property
+    def level_counts(self) -> Ints:
+        return np.array([len(self.levels.get(name, ())) for name in self.names])
+
+    def values(self, units: Netputs, data: Data) -> Floats:
+        """Attributes x units. A level that training never saw counts as missing."""
+        own, m = units.values.T, units.m
+        if self.ratios:
+            x, y = own[None, :m], own[m:, None]
+            with np.errstate(divide="ignore", invalid="ignore"):  # something from nothing ranks above every ratio
+                own = np.where(y == 0, 0.0, y / x).reshape(-1, own.shape[1]).clip(-np.finfo(float).max)
+        context = [self._coded(column) for _, column in attributes(units, data, dict(self.specs)).items()]
+        return np.ascontiguousarray(np.vstack([own, *context]))
+
+    def _coded(self, column: pd.Series) -> Floats:
+        if column.name in self.levels:
+            codes = self.levels[column.name].get_indexer(column.astype(object))
+            return np.where(codes < 0, np.nan, codes)
+        if column.dtype == "category" and column.cat.categories.dtype.kind not in "fiub" and column.notna().any():
+            raise DataError(f"Column {column.name!r} held numbers in training, and now holds text. Convert it.")
+        return column.astype(float).to_numpy()
+
+    def shorten_thresholds(self, tree: Tree, values: Floats) -> None:
+        """Round each ratio's threshold up to as few digits as move no training unit, so a printed rule is exact."""
+        for attribute, name in enumerate(self.names):
+            if self.ratios and " / " in name:
+                seen = np.append(np.sort(values[attribute]), np.inf)
+                for node in np.flatnonzero(tree.attribute == attribute):
+                    following = seen[seen.searchsorted(tree.threshold[node], side="right")]
+                    tree.threshold[node] = _shortest(float(tree.threshold[node]), following)
+
+
+def _shortest(low: float, following: float) -> float:
+    rounded = (float(Context(digits, ROUND_CEILING).create_decimal(repr(low))) for digits in range(4, 17))
+    return next((value for value in rounded if value < following), low)

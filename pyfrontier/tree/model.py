@@ -1,0 +1,232 @@
+"""The efficiency tree from a formula."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.entry import call_text, entry_point
+from pyfrontier.envelopment.radial import DEA
+from pyfrontier.errors import check_between, check_choice, check_count
+from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.replication import Replicator
+from pyfrontier.report import Result, Summary, diagram
+from pyfrontier.solvers import Solver
+from pyfrontier.tree import rules
+from pyfrontier.tree.c45 import c45
+from pyfrontier.tree.classes import class_edges, classify
+from pyfrontier.tree.features import Features
+from pyfrontier.tree.structure import LEAF, Cases, Tree, likeliest
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@entry_point
+def efficiency_tree(
+    formula: str,
+    data: Data,
+    *,
+    classes: int | Sequence[float] = 10,
+    features: str = "ratios",
+    rts: str = "crs",
+    confidence: float = 0.25,
+    min_leaf: int = 2,
+    folds: int = 10,
+    id: str | None = None,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> "EfficiencyTree":
+    """Explain classes of input efficiency with a C4.5 tree.
+
+    The tree is for explanation. To score new units, `dea(...).predict` is exact and about as quick.
+
+    Parameters
+    ----------
+    formula, data
+        "outputs ~ inputs" or "outputs ~ inputs | context". Context may be nominal and may have missing values; write
+        C(code) for numbers that are names.
+    classes : int or sequence of float
+        A number of equal classes between 0 and 1, or the edges between classes.
+    features : {"ratios", "raw"}
+        Whether the tree sees each output over each input, or the columns themselves as in Dalvand et al. (2014).
+    rts : str
+        As in `dea`.
+    confidence : float
+        Of the error estimates that guide pruning, at most 0.5. Lower values prune more.
+    min_leaf : int
+        The fewest units in at least two branches of each test.
+    folds, seed : int
+        Of the cross-validation, which runs when first needed.
+    id, solver, n_jobs, progress
+        As in `dea`.
+
+    Examples
+    --------
+    >>> banks = pf.load("banks")
+    >>> tree = pf.efficiency_tree("LNSUM + DBSUM + INCSUM ~ STEXP + FASUM + INPSUM", banks[:200], classes=3)
+    >>> list(tree.compare(banks[200:]))
+    ['predicted', 'class', 'efficiency', 'moves_frontier']
+    """
+    check_choice("features", features, ("ratios", "raw"))
+    if confidence != 0.5:
+        check_between("confidence", confidence, 0, 0.5)
+    check_count("min_leaf", min_leaf)
+    check_count("folds", folds, least=2)
+    learner = _Learner(class_edges(classes), confidence, min_leaf)
+    units = netputs(formula, data, model="pf.efficiency_tree", id=id, context="optional")
+    units.require_units(2, "pf.efficiency_tree")
+    fit, coder = DEA.of(units, rts, "input", Solver(solver, n_jobs, progress)), Features.of(units, data, features)
+    values = coder.values(units, data)
+    call = call_text("efficiency_tree", formula, classes=classes, features=features, rts=rts)
+    tree = learner.learn(coder, values, fit.scores)
+    return EfficiencyTree(call, fit, learner, coder, values, tree, folds, Replicator(seed, n_jobs, progress))
+
+
+@dataclass(frozen=True, eq=False)
+class _Learner:
+    edges: Floats
+    confidence: float
+    min_leaf: int
+
+    def learn(self, features: Features, values: Floats, scores: Floats) -> Tree:
+        cases = Cases(values, features.level_counts, classify(scores, self.edges), len(self.edges) - 1)
+        tree = c45(cases, self.confidence, self.min_leaf)
+        features.shorten_thresholds(tree, values)
+        return tree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EfficiencyTree(Result):
+    """The result of `efficiency_tree`. `dea` is the fit whose scores it explains. Classes count from 1."""
+
+    call: str
+    dea: DEA
+    _learner: _Learner
+    _features: Features
+    _values: Floats
+    _tree: Tree
+    _folds: int
+    _replicator: Replicator
+
+    @property
+    def edges(self) -> list[float]:
+        """Class k holds the scores above edges[k - 1], up to edges[k]."""
+        return self._learner.edges.tolist()
+
+    @property
+    def rules(self) -> pd.DataFrame:
+        """A rule for each leaf: its class, the training units that meet it, how many it gets right, and its tests."""
+        return rules.rules(self._tree, self._features)
+
+    @property
+    def text(self) -> str:
+        """The tree as an indented outline."""
+        return rules.outline(self._tree, self._features)
+
+    @entry_point
+    def predict(self, data: Data) -> pd.Series:
+        """The class of each unit, by the tree. An unseen category counts as a missing value."""
+        new, chances = self._chances(data)
+        return new.units.series(likeliest(chances) + 1, "class")
+
+    @entry_point
+    def predict_proba(self, data: Data) -> pd.DataFrame:
+        """The share of each class among the training units in each unit's leaf."""
+        new, chances = self._chances(data)
+        return new.units.frame(chances).set_axis(self._classes, axis=1)
+
+    @entry_point
+    def compare(self, data: Data) -> pd.DataFrame:
+        """The predicted class beside the exact class and score, and whether the unit would move the frontier."""
+        new, chances = self._chances(data)
+        table = self._beside(chances, self.dea.score(new))
+        return new.units.frame(table | {"moves_frontier": ~self.dea.technology.contains(new.z)})
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        """Cross-validated shares right and within one class, for the tree and for always naming the commonest class."""
+        actual, *guesses = self._validation
+        rows = [[np.mean(np.abs(guess - actual) <= reach) for reach in (0, 1)] for guess in guesses]
+        return pd.DataFrame(rows, ["tree", "commonest class"], ["right", "within one"])
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """Cross-validated counts of units, by their actual class (rows) and predicted class (columns)."""
+        (actual, predicted, _), count = self._validation, len(self._classes)
+        table = np.bincount(actual * count + predicted, minlength=count**2).reshape(count, count)
+        return pd.DataFrame(table, self._classes.rename("actual"), self._classes.rename("predicted"))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The predicted class, exact class and efficiency of each training unit."""
+        return self.dea.netputs.units.frame(self._beside(self._tree.probabilities(self._values), self.dea.scores))
+
+    def summary(self) -> Summary:
+        table, folds = self.rules, min(self._folds, len(self.dea.scores))
+        facts = {
+            "Call": self.call,
+            **self.dea.netputs.facts(),
+            "Class edges": ", ".join(f"{edge:.4g}" for edge in self.edges),
+            "Rules": f"{len(table):,}",
+            "Solved by": str(self.dea.solver),
+        }
+        tables = {
+            f"Share of held-out units classed correctly ({folds} folds, each with its own frontier)": self.accuracy,
+            "Held-out units by actual class (rows) and predicted class (columns)": self.confusion,
+            "Rules, the most used first": table.sort_values("units", ascending=False, kind="stable"),
+        }
+        notes = ["The tree explains scores. For the exact score of a new unit, use .compare or pf.dea(...).predict."]
+        if len(table) == 1:
+            notes.insert(0, "No test separates the classes, so the tree is one rule.")
+        return Summary("Efficiency tree (C4.5)", facts, tables, notes)
+
+    def plot(self, ax: "Axes | None" = None, leaves: int = 24) -> "Axes":
+        """The tree, down to the depth at which it still has at most `leaves` ends."""
+        tree, nodes = self._tree, list(self._tree.walk())
+        depths, is_leaf = np.array([(depth, tree.attribute[node] == LEAF) for node, _, depth in nodes]).T
+        ends = np.bincount(depths, 1 - is_leaf) + np.bincount(depths, is_leaf).cumsum()
+        deepest, boxes = max((ends <= leaves).sum() - 1, 1), {}
+        for node, parent, depth in nodes:
+            if depth <= deepest:
+                label, units, right = rules.verdict(tree, node, parent)
+                test = rules.test(tree, self._features, parent, node) if node else "all units"
+                outcome = f"{'' if tree.attribute[node] == LEAF else 'mostly '}class {label} ({right:g} of {units:g})"
+                boxes[node] = diagram.Box(parent, depth, test, outcome, label / len(self._classes))
+        cut = " (top levels; .text has all)" * int(deepest < depths.max())
+        return diagram.tree(boxes, f"Efficiency tree{cut}", ax)
+
+    @property
+    def _classes(self) -> pd.Index:
+        return pd.RangeIndex(1, len(self.edges), name="class")
+
+    def _chances(self, data: Data) -> tuple[Netputs, Floats]:
+        new = self.dea.netputs.design.apply(data)
+        self.dea.check_scorable(new)
+        return new, self._tree.probabilities(self._features.values(new, data))
+
+    def _beside(self, chances: Floats, scores: Floats) -> dict[str, np.ndarray]:
+        actual = classify(scores, self._learner.edges)
+        return {"predicted": likeliest(chances) + 1, "class": actual + 1, "efficiency": scores}
+
+    @cached_property
+    def _validation(self) -> Ints:
+        """The actual, predicted and commonest class of each unit while it was held out."""
+        z, edges, scaled = self.dea.netputs.z, self._learner.edges, self.dea.scaled
+        count = min(self._folds, len(z))
+        fold = self._replicator.stream().permutation(len(z)) % count
+
+        def held_out(which: slice, _: np.random.Generator) -> Ints:
+            test = fold == which.start
+            frontier = replace(self.dea.technology, z=z[~test], solver=self.dea.solver.inside_loop())
+            scores = frontier.farrell(z, scaled)
+            tree = self._learner.learn(self._features, self._values.compress(~test, axis=1), scores[~test])
+            predicted = likeliest(tree.probabilities(self._values[:, test]))
+            return np.array([classify(scores[test], edges), predicted, np.full(test.sum(), tree.counts[0].argmax())])
+
+        return np.hstack(self._replicator.run(held_out, count, 1, "folds"))
