@@ -35,6 +35,12 @@ def find_hyperplanes(z: Floats, m: int, solver: Solver) -> Hyperplanes:
     return Hyperplanes(distinct[:, :-1].T.copy(), distinct[:, -1].copy(), np.sqrt(counts), float(mu_min))
 
 
+def with_ceilings(planes: Hyperplanes, z: Floats, m: int) -> Hyperplanes:
+    """Add the facets y <= max(y), which the VRS frontier has even if no unit faces them. Their q is negative."""
+    p, q = np.c_[planes.p, np.eye(z.shape[1])[:, m:]], np.r_[planes.q, -z[:, m:].max(axis=0)]
+    return Hyperplanes(np.ascontiguousarray(p), q, np.r_[planes.weight, np.ones(z.shape[1] - m)], planes.mu_min)
+
+
 def _merged(prices: Floats, size: Floats) -> tuple[Floats, Floats]:
     """Equal rows, to rounding, lie side by side once sorted by an arbitrary combination of their entries."""
     worth = prices * size

@@ -42,14 +42,17 @@ def distances(samples: Floats, directions: Floats, planes: Hyperplanes, mu: Floa
     return delta
 
 
-def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
-    """Each fit's mean squared distance from the units' outputs to their projection. It is inf for an unbounded fit."""
+def output_steps(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
+    """Each unit's distance along its own outputs; zero for a unit with none."""
     outputs = samples.copy()
     outputs[..., :m] = 0.0
-    length = np.einsum("kir,kir->ki", outputs, outputs)
-    delta = distances(samples, outputs, planes, mu, w)
-    delta[length == 0] = 0.0
-    return np.einsum("ki,ki,ki->k", delta, delta, length) / samples.shape[1]
+    return np.where(outputs.any(axis=2), distances(samples, outputs, planes, mu, w), 0.0)
+
+
+def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
+    """Each fit's mean squared distance from the units' outputs to their projection. It is inf for an unbounded fit."""
+    delta, y = output_steps(samples, m, planes, mu, w), samples[..., m:]
+    return np.einsum("ki,ki->k", delta**2, np.einsum("kir,kir->ki", y, y)) / samples.shape[1]
 
 
 def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplanes, solver: Solver) -> list[T]:

@@ -6,12 +6,13 @@ import numpy as np
 
 from pyfrontier.arrays import Floats
 from pyfrontier.errors import DegenerateFitError
-from pyfrontier.oneclass.hyperplanes import Hyperplanes, find_hyperplanes
+from pyfrontier.oneclass.hyperplanes import Hyperplanes, find_hyperplanes, with_ceilings
 from pyfrontier.oneclass.machine import Machine, in_pieces, output_errors, penalty, program
 from pyfrontier.solvers import OneClassBatch, Solver
 
 MU_SHARES = np.array([1.0, 0.8, 0.6, 0.4, 0.2])
 FEWEST_UNITS = 5
+CAPPED = "the units showed no decreasing returns, so OCEM was bounded by the largest outputs"
 
 
 class Grid(NamedTuple):
@@ -24,6 +25,7 @@ class Tuned(NamedTuple):
     machine: Machine
     grid: Grid
     error: float
+    capped: bool  # whether ceilings had to be added
 
 
 def column_scale(z: Floats) -> Floats:
@@ -40,8 +42,13 @@ def tune(
     solver: Solver,
     mu: float | None = None,
     nu: float | None = None,
+    may_cap: bool = False,
 ) -> Tuned:
-    """Fit OCEM, with whichever of mu and nu is None chosen by the error on held-out units."""
+    """Fit OCEM, with whichever of mu and nu is None chosen by the error on held-out units.
+
+    If no hyperplane has q < 0, then w = 0 and the technology is everything. A ranking, which needs only errors to
+    compare, `may_cap` the outputs to get a frontier all the same. Scores must not rest on that.
+    """
     scale = column_scale(z) if standardise else np.ones(z.shape[1])
     scaled, n = z / scale, len(z)
     planes = find_hyperplanes(scaled, m, solver)
@@ -50,6 +57,8 @@ def tune(
             "Every unit lies on the DEA frontier, so OCEM has no range in which to choose mu. "
             "Use fewer variables or more units."
         )
+    if capped := bool(may_cap and planes.q.min() >= 0):
+        planes = with_ceilings(planes, scaled, m)
     low, high = (0.1, 0.3) if n <= 10 else (1 / (n + 1), 0.1)
     mus = planes.mu_min * MU_SHARES if mu is None else np.array([float(mu)])
     nus = low + (high - low) / 4 * np.arange(5) if nu is None else np.array([float(nu)])
@@ -61,7 +70,7 @@ def tune(
     for i, j in _best_first(errors):
         machine = Machine.fit(z, m, scale, planes, float(mus[i]), float(nus[j]), solver)
         if np.isfinite(error := machine.error):
-            return Tuned(machine, Grid(mus, nus, errors), error)
+            return Tuned(machine, Grid(mus, nus, errors), error, capped)
     raise DegenerateFitError(
         "OCEM finds no frontier that bounds the outputs. Its frontier is concave and passes through the origin, which "
         "cannot describe data whose returns to scale keep increasing. Use pf.dea, or pf.rank with method='dea'."

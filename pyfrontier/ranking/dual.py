@@ -4,15 +4,15 @@ import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.oneclass.machine import Machine, program
-from pyfrontier.oneclass.tuning import tune
+from pyfrontier.oneclass.tuning import CAPPED, tune
 from pyfrontier.ranking.elimination import Importance, Settings
 
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (7)."""
-    machine, _, error = tune(z, m, settings.scale, settings.rng, settings.solver)
+    machine, _, error, capped = tune(z, m, settings.scale, settings.rng, settings.solver, may_cap=True)
     change = objective_changes(machine, candidates) / machine.objective
-    return Importance(change**2, None, machine.mu, machine.nu, error)
+    return Importance(change**2, None, machine.mu, machine.nu, error, CAPPED * capped)
 
 
 def objective_changes(machine: Machine, candidates: Ints) -> Floats:

@@ -28,7 +28,7 @@ class Importance(NamedTuple):
     mu: float = np.nan
     nu: float = np.nan
     error: float = np.nan
-    unbounded: int = 0  # shuffles that left no frontier, and so were not counted
+    note: str = ""  # anything irregular, as a clause for the summary
 
 
 Measure = Callable[[Floats, int, Ints, Settings], Importance]  # of netputs z, m inputs and the candidate columns

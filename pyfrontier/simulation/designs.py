@@ -17,6 +17,8 @@ PAPER_FUNCTIONS: dict[str, tuple[float, ...]] = {
     "16d": (0.35, 0.3, 0.15, 0.1, 0.05),
 }
 
+FUNCTION_NAMES = {exponents: name for name, exponents in PAPER_FUNCTIONS.items()}
+
 PAPER = tuple(
     Scenario(exponents, n, inefficiency=inefficiency, level=level)
     for exponents, n, inefficiency, level in product(

@@ -61,10 +61,12 @@ class Scenario:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "exponents", tuple(np.atleast_1d(self.exponents).tolist()))
+        for name in ("n", "level", "correlation", "sizes", "noise", "outputs", "irrelevant_output"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name)).tolist())  # plain numbers, for JSON
         if not self.exponents:
             raise OptionError("exponents needs at least one number.")
-        for exponent in self.exponents:
-            check_between("Each exponent", exponent, 0, np.inf)
+        for exponent in filter(None, self.exponents) if any(self.exponents) else self.exponents:
+            check_between("An exponent", exponent, 0, np.inf)
         check_choice("technology", self.technology, ("cobb-douglas", "ces", "linear"))
         check_choice("inefficiency", self.inefficiency, ("half-normal", "exponential"))
         check_count("n", self.n, least=2)
@@ -82,6 +84,12 @@ class Scenario:
     def output_names(self) -> list[str]:
         relevant = ["y"] if self.outputs == 1 else [f"y{k + 1}" for k in range(self.outputs)]
         return relevant + ["b"] * self.irrelevant_output
+
+    def worth(self, among: str) -> dict[str, float]:
+        """The true importance of each of the "inputs" or "outputs"."""
+        if among == "inputs":
+            return dict(zip(self.input_names, [*self.exponents, 0.0], strict=True))
+        return {name: float(name != "b") for name in self.output_names}
 
     def frontier(self, x: Floats) -> Floats:
         """f(x): the most that the inputs can make."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Solver:
 
     def inside_loop(self) -> "Solver":
         """This solver for work that is already spread over workers, under a progress bar of its own."""
-        return replace(self, n_jobs=1, progress=False)
+        return Solver(self.name, n_jobs=1, progress=False)
 
     def solve(self, batch: LinearBatch) -> LinearSolution:
         out = LinearSolution.empty(batch)

@@ -1,6 +1,6 @@
 """What the tree sees of a unit: ratios or raw values, then the context."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 from itertools import product
 
@@ -12,33 +12,53 @@ from pyfrontier.errors import DataError, FormulaError
 from pyfrontier.formula import Data, Netputs, attributes
 from pyfrontier.tree.structure import Tree
 
+BEST_RATIO = "best ratio"
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """The attributes' names and levels as training fixed them, so that new units are coded alike."""
+    """The attributes' names and levels as training fixed them, so that new units are coded alike.
 
-    ratios: bool
+    With ratios there is one more attribute, the best ratio: the largest of a unit's ratios, each taken as a share of
+    its `record` in training. A CCR score is at least that, which a tree could otherwise learn only ratio by ratio.
+    """
+
     names: list[str]
+    ratios: int  # how many of the first attributes are ratios
     levels: dict[str, pd.Index]  # of the nominal attributes
     specs: dict
+    record: Floats | None = None
 
     @classmethod
     def of(cls, units: Netputs, data: Data, kind: str) -> "Features":
         specs: dict = {}
         context, m = attributes(units, data, specs), units.m
-        ratios = [f"{y} / {x}" for y, x in product(units.names[m:], units.names[:m])]
-        names = ratios if kind == "ratios" else units.names
-        if twice := [name for name in context if name in names]:
+        ratios = [f"{y} / {x}" for y, x in product(units.names[m:], units.names[:m])] * (kind == "ratios")
+        own, last = ratios or units.names, [BEST_RATIO] * bool(ratios)
+        if twice := [name for name in context if name in own + last]:
             raise FormulaError(f"{twice[0]!r} is already an attribute of the tree. Leave it out after |.")
         levels = {name: column.cat.categories for name, column in context.items() if column.dtype == "category"}
-        return cls(kind == "ratios", [*names, *context], levels, specs)
+        return cls([*own, *context, *last], len(ratios), levels, specs)
+
+    def trained_on(self, values: Floats) -> "Features":
+        return replace(self, record=self._finite_ratios(values).max(axis=1))
+
+    def completed(self, values: Floats) -> Floats:
+        """`values` with the best ratio."""
+        if not self.ratios or self.record is None:
+            return values
+        shares = self._finite_ratios(values) / np.where(self.record > 0, self.record, np.inf)[:, None]
+        return np.vstack([values, shares.max(axis=0)])
+
+    def _finite_ratios(self, values: Floats) -> Floats:
+        return np.nan_to_num(values[: self.ratios], posinf=0.0)
 
     @property
     def level_counts(self) -> Ints:
         return np.array([len(self.levels.get(name, ())) for name in self.names])
 
     def values(self, units: Netputs, data: Data) -> Floats:
-        """Attributes x units. A level that training never saw counts as missing."""
+        """Attributes x units, but for the best ratio. A level that training never saw counts as missing."""
         own, m = units.values.T, units.m
         if self.ratios:
             x, y = own[None, :m], own[m:, None]
@@ -57,12 +77,11 @@ class Features:
 
     def shorten_thresholds(self, tree: Tree, values: Floats) -> None:
         """Round each ratio's threshold up to as few digits as move no training unit, so a printed rule is exact."""
-        for attribute, name in enumerate(self.names):
-            if self.ratios and " / " in name:
-                seen = np.append(np.sort(values[attribute]), np.inf)
-                for node in np.flatnonzero(tree.attribute == attribute):
-                    following = seen[seen.searchsorted(tree.threshold[node], side="right")]
-                    tree.threshold[node] = _shortest(float(tree.threshold[node]), following)
+        for attribute in [*range(self.ratios), len(values) - 1] if self.ratios else []:
+            seen = np.append(np.sort(values[attribute]), np.inf)
+            for node in np.flatnonzero(tree.attribute == attribute):
+                following = seen[seen.searchsorted(tree.threshold[node], side="right")]
+                tree.threshold[node] = _shortest(float(tree.threshold[node]), following)
 
 
 def _shortest(low: float, following: float) -> float:

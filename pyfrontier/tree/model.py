@@ -19,7 +19,7 @@ from pyfrontier.solvers import Solver
 from pyfrontier.tree import rules
 from pyfrontier.tree.c45 import c45
 from pyfrontier.tree.classes import class_edges, classify
-from pyfrontier.tree.features import Features
+from pyfrontier.tree.features import BEST_RATIO, Features
 from pyfrontier.tree.structure import LEAF, Cases, Tree, likeliest
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def efficiency_tree(
     fit, coder = DEA.of(units, rts, "input", Solver(solver, n_jobs, progress)), Features.of(units, data, features)
     values = coder.values(units, data)
     call = call_text("efficiency_tree", formula, classes=classes, features=features, rts=rts)
-    tree = learner.learn(coder, values, fit.scores)
+    coder, tree = learner.learn(coder, values, fit.scores)
     return EfficiencyTree(call, fit, learner, coder, values, tree, folds, Replicator(seed, n_jobs, progress))
 
 
@@ -95,11 +95,13 @@ class _Learner:
     confidence: float
     min_leaf: int
 
-    def learn(self, features: Features, values: Floats, scores: Floats) -> Tree:
+    def learn(self, features: Features, values: Floats, scores: Floats) -> tuple[Features, Tree]:
+        features = features.trained_on(values)
+        values = np.ascontiguousarray(features.completed(values))
         cases = Cases(values, features.level_counts, classify(scores, self.edges), len(self.edges) - 1)
         tree = c45(cases, self.confidence, self.min_leaf)
         features.shorten_thresholds(tree, values)
-        return tree
+        return features, tree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,6 +126,12 @@ class EfficiencyTree(Result):
     def rules(self) -> pd.DataFrame:
         """A rule for each leaf: its class, the training units that meet it, how many it gets right, and its tests."""
         return rules.rules(self._tree, self._features)
+
+    @property
+    def records(self) -> pd.Series:
+        """The highest value of each ratio in training. A unit's "best ratio" is its largest share of one of these."""
+        features = self._features
+        return pd.Series(features.record, features.names[: features.ratios], name="record", copy=True)
 
     @property
     def text(self) -> str:
@@ -165,7 +173,7 @@ class EfficiencyTree(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """The predicted class, exact class and efficiency of each training unit."""
-        return self.dea.netputs.units.frame(self._beside(self._tree.probabilities(self._values), self.dea.scores))
+        return self.dea.netputs.units.frame(self._beside(self._tree.probabilities(self._features.completed(self._values)), self.dea.scores))
 
     def summary(self) -> Summary:
         table, folds = self.rules, min(self._folds, len(self.dea.scores))
@@ -182,6 +190,8 @@ class EfficiencyTree(Result):
             "Rules, the most used first": table.sort_values("units", ascending=False, kind="stable"),
         }
         notes = ["The tree explains scores. For the exact score of a new unit, use .compare or pf.dea(...).predict."]
+        if table["if"].str.contains(BEST_RATIO).any():
+            tables["For the best ratio, divide each ratio by its record and take the largest"] = self.records.to_frame()
         if len(table) == 1:
             notes.insert(0, "No test separates the classes, so the tree is one rule.")
         return Summary("Efficiency tree (C4.5)", facts, tables, notes)
@@ -208,7 +218,7 @@ class EfficiencyTree(Result):
     def _chances(self, data: Data) -> tuple[Netputs, Floats]:
         new = self.dea.netputs.design.apply(data)
         self.dea.check_scorable(new)
-        return new, self._tree.probabilities(self._features.values(new, data))
+        return new, self._tree.probabilities(self._features.completed(self._features.values(new, data)))
 
     def _beside(self, chances: Floats, scores: Floats) -> dict[str, np.ndarray]:
         actual = classify(scores, self._learner.edges)
@@ -225,8 +235,8 @@ class EfficiencyTree(Result):
             test = fold == which.start
             frontier = replace(self.dea.technology, z=z[~test], solver=self.dea.solver.inside_loop())
             scores = frontier.farrell(z, scaled)
-            tree = self._learner.learn(self._features, self._values.compress(~test, axis=1), scores[~test])
-            predicted = likeliest(tree.probabilities(self._values[:, test]))
+            features, tree = self._learner.learn(self._features, self._values[:, ~test], scores[~test])
+            predicted = likeliest(tree.probabilities(features.completed(self._values[:, test])))
             return np.array([classify(scores[test], edges), predicted, np.full(test.sum(), tree.counts[0].argmax())])
 
         return np.hstack(self._replicator.run(held_out, count, 1, "folds"))

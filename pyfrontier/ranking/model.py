@@ -1,0 +1,165 @@
+"""A ranking of variables from a formula."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.entry import call_text, entry_point, generator
+from pyfrontier.errors import OptionError, check_choice, check_count, check_flag
+from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.oneclass.requirements import check_distinct
+from pyfrontier.ranking import tables
+from pyfrontier.ranking.elimination import Settings, removable
+from pyfrontier.ranking.methods import MEASURES, METHODS, VOTES, Ordering, mean_ranks, order_columns
+from pyfrontier.ranking.problem import Among, Problem
+from pyfrontier.ranking.stability import RankingBootstrap, resample
+from pyfrontier.replication import Replicator
+from pyfrontier.report import Result, Summary, plots
+from pyfrontier.solvers import Solver
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@entry_point
+def rank(
+    formula: str,
+    data: Data,
+    *,
+    method: str = "shuffle",
+    among: Among = "inputs",
+    repeats: int = 30,
+    scale: bool = True,
+    id: str | None = None,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> "Ranking":
+    """Order variables by their importance to the frontier, removing the least important one at a time.
+
+    Parameters
+    ----------
+    formula, data
+        "outputs ~ inputs", and a table with one row for each unit. No value may be negative.
+    method : {"shuffle", "dual", "dea", "regression", "elasticity", "consensus"}
+        The first two are those of Moragues, Aparicio and Esteve (2023). "consensus" is right most often.
+    among : {"inputs", "outputs", "all"} or list of str
+        What to rank. At least one input and one output always stay.
+    repeats : int
+        Shuffles of each variable in each round.
+    scale : bool
+        Make OCEM free of units: divide each column by its standard deviation, and take a shuffle's error in logs.
+        `repeats=1, scale=False` is the paper as printed.
+    seed : int, optional
+    id, solver, n_jobs, progress
+        As in `dea`.
+
+    Examples
+    --------
+    >>> pf.rank("y ~ a + x2 + x1", pf.simulate(exponents=(0.6, 0.3))).order
+    ['x1', 'x2', 'a']
+    """
+    check_choice("method", method, METHODS)
+    check_count("repeats", repeats)
+    check_flag("scale", scale)
+    units = netputs(formula, data, model="pf.rank", id=id)
+    problem = Problem.of(units, among, "pf.rank")
+    check_distinct(units)
+    if len(removable(np.ones_like(problem.among), problem.m, problem.among)) < 2:
+        raise OptionError(f"among={among!r} leaves nothing to compare. It needs two inputs or two outputs.")
+    if method == "elasticity" and problem.among[problem.m :].any():
+        raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
+    settings = Settings(generator(seed), Solver(solver, n_jobs, progress), repeats, scale)
+    options = {"repeats": repeats, "scale": scale} if method in ("shuffle", "consensus") else {}
+    options |= {"scale": scale} if method == "dual" else {}
+    call = call_text("rank", formula, method=method, among=among, **options, seed=seed)
+    ordering = order_columns(problem.z, problem.m, problem.among, method, settings)
+    return Ranking(call, method, units, problem, settings, ordering)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Result):
+    """The result of `rank`."""
+
+    call: str
+    method: str
+    netputs: Netputs
+    _problem: Problem
+    _settings: Settings
+    _ordering: Ordering
+
+    @property
+    def order(self) -> list[str]:
+        """The names, the most important first. Tied names stand in an order drawn by lot; `ranks` shows ties."""
+        return [self._problem.names[k] for k in self._ordering.order]
+
+    @property
+    def ranks(self) -> pd.Series:
+        """Each variable's rank, from 1. Tied variables share one."""
+        return pd.Series(self._ordering.ranks, pd.Index(self.order, name="variable"), name="rank")
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """A row for each round and candidate: its importance and spread, and the round's mu, nu and error."""
+        members = self._ordering.members.items()
+        return pd.concat([tables.steps(name, found, self._problem.names) for name, found in members], ignore_index=True)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The ranks, with the importances of the first round, the only one that compares all the variables.
+
+        For a consensus, each member's ranks and their mean take the importances' place.
+        """
+        table, names, members = self.ranks.to_frame(), self._problem.names, self._ordering.members
+        if self.method == "consensus":
+            columns = {name: pd.Series(found.ranks, [names[k] for k in found.order]) for name, found in members.items()}
+            return table.assign(mean_rank=mean_ranks(members, len(names))[self._ordering.order], **columns)
+        steps = self.steps.set_index("variable")
+        first, removed = steps[steps["round"] == 1], steps["round"][steps["removed"]].astype("Int64")
+        return table.assign(importance=first["importance"], spread=first["spread"], removed_in_round=removed)
+
+    @entry_point
+    def bootstrap(
+        self,
+        replications: int = 200,
+        *,
+        level: float = 0.95,
+        seed: int | None = 0,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> RankingBootstrap:
+        """How the ranking varies when the units are resampled. `level` is that of the rank intervals."""
+        replicator = Replicator(seed, n_jobs, progress)
+        return resample(self.call, self.order, self._problem, self.method, self._settings, replications, level, replicator)
+
+    def summary(self) -> Summary:
+        facts = {"Call": self.call, **self.netputs.facts(), "Solved by": str(self._settings.solver)}
+        names, members = self._problem.names, self._ordering.members
+        notes = [note for found in members.values() for note in tables.notes(found, names)]
+        notes += [f"The member {name!r} gave no ranking. {why}" for name, why in self._ordering.abstentions.items()]
+        notes = [*dict.fromkeys(notes), "One sample can mislead: .bootstrap() tells how firm this order is."]
+        shown = tables.with_ties_marked(self.ranks)
+        if self.method == "consensus":
+            votes = ", ".join(f"{name} {VOTES[name]}" for name in members)
+            table = self.to_frame().assign(rank=shown)
+            return Summary("Variable ranking by consensus", facts, {f"Ranks (votes: {votes})": table}, notes)
+        method, found = MEASURES[self.method], members[self.method]
+        facts["Importance"] = method.meaning + " (standard deviation)" * (self.method == "shuffle")
+        by_round = pd.concat([shown, tables.importances(found, names).reindex(shown.index)], axis=1)
+        shown_tables = {
+            "Ranking, with importances that compare only within one round": by_round,
+            "Rounds": tables.rounds(found, names),
+        }
+        return Summary(f"Variable ranking by {method.title}", facts, shown_tables, notes)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The first round's importances, give or take a standard deviation; for a consensus, the members' ranks."""
+        table = self.to_frame()
+        if self.method == "consensus":
+            members = table[list(self._ordering.members)]
+            centre = table["mean_rank"].rename("mean rank, and the range over the members")
+            return plots.intervals(centre, members.min(axis=1), members.max(axis=1), "Consensus ranking", ax)
+        centre, spread = table["importance"].rename(MEASURES[self.method].meaning), table["spread"].fillna(0)
+        return plots.intervals(centre, centre - spread, centre + spread, "Importance in the first round, by rank", ax)

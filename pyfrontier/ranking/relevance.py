@@ -1,0 +1,81 @@
+"""A permutation test of whether a variable matters to the frontier, given the others on its side.
+
+The variable's values change places among the units in a way that keeps its relation to those others: the residuals of
+its normal scores on theirs are permuted. If it is irrelevant, the real sample is one more such draw. Two signs of
+relevance are added up: the DEA frontier is tighter around the real sample than around the draws, and the variable's
+residual moves with the other side of the formula.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pyfrontier.arrays import Floats
+from pyfrontier.ranking.scores import logs, output_efficiency
+from pyfrontier.solvers import Solver
+
+BLOCK = 10  # draws at a time
+EXCEEDANCES = 4  # draws as extreme as the real sample that end the test (Besag and Clifford 1991)
+
+
+@dataclass
+class Test:
+    """The test of column k, which draws only as many permutations as its verdict needs."""
+
+    z: Floats
+    m: int
+    k: int
+    alpha: float
+    rng: np.random.Generator
+    solver: Solver
+    signs: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the real sample first
+    pvalue: float = 1.0
+    settled: bool = False
+
+    def extend(self) -> None:
+        columns = self._draws(BLOCK)
+        if not len(self.signs):
+            columns[0] = self.z[:, self.k]
+        self.signs = np.vstack([self.signs, self._signs(columns)])
+        statistic = (self.signs / np.maximum(self.signs.std(axis=0), 1e-9)).sum(axis=1)
+        real, draws = statistic[0], statistic[1:]
+        exceeded = int((draws >= real - 1e-3).sum())
+        self.pvalue = (1 + exceeded) / (1 + len(draws))
+        self.settled = exceeded >= EXCEEDANCES or len(statistic) >= EXCEEDANCES / self.alpha
+        if not exceeded and (tail := _student_tail(real, draws)) < self.alpha / 20:  # far beyond every draw
+            self.pvalue, self.settled = tail, True
+
+    def _side(self) -> np.ndarray:
+        return (np.arange(self.z.shape[1]) < self.m) == (self.k < self.m)
+
+    def _residuals(self, own: Floats, all_columns: Floats) -> Floats:
+        """Each row of `own`, less its fit on the side's other columns."""
+        others = self._side() & (np.arange(self.z.shape[1]) != self.k)
+        basis = np.c_[all_columns[:, others], np.ones(len(self.z))]
+        return own - own @ np.linalg.pinv(basis).T @ basis.T
+
+    def _draws(self, count: int) -> Floats:
+        from scipy.special import ndtri
+
+        ordered, n = np.sort(self.z, axis=0), len(self.z)
+        pairs = zip(ordered.T, self.z.T, strict=True)
+        scores = ndtri(np.array([a.searchsorted(b) + a.searchsorted(b, "right") for a, b in pairs]).T / (2 * n))
+        residual = self._residuals(scores[:, self.k], scores)
+        drawn = self._residuals(self.rng.permuted(np.tile(residual, (count, 1)), axis=1), scores)
+        drawn *= residual.std() / np.maximum(drawn.std(axis=1, keepdims=True), 1e-12)
+        return ordered[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1), self.k]
+
+    def _signs(self, columns: Floats) -> Floats:
+        samples = self.z[None].repeat(len(columns), 0)
+        samples[:, :, self.k] = columns
+        looseness = (np.log(output_efficiency(samples, self.m, self.solver).clip(1e-3)) ** 2).mean(axis=1)
+        opposite = self.z[:, ~self._side()]
+        size = logs((opposite / np.maximum(np.abs(opposite).mean(axis=0), 1e-300)).sum(axis=1, keepdims=True))[:, 0]
+        return np.c_[-looseness, self._residuals(logs(columns.T).T, logs(self.z)) @ size]
+
+
+def _student_tail(real: float, draws: Floats) -> float:
+    from scipy.special import stdtr
+
+    spread = max(draws.std(ddof=1), 1e-9) * np.sqrt(1 + 1 / len(draws))
+    return float(stdtr(len(draws) - 1, (draws.mean() - real) / spread))

@@ -1,0 +1,27 @@
+"""The DEA scores that several measures of importance start from."""
+
+import numpy as np
+
+from pyfrontier.arrays import Floats, Ints
+from pyfrontier.envelopment.resampled import farrell_against
+from pyfrontier.solvers import Solver
+
+
+def output_efficiency(samples: Floats, m: int, solver: Solver) -> Floats:
+    """For each sample in a stack, each unit's output as a share of the most that VRS DEA allows: from 0 to 1."""
+    return 1 / farrell_against(samples, samples, m, "vrs", np.arange(samples.shape[2]) >= m, solver)
+
+
+def efficiency_without(z: Floats, m: int, candidates: Ints, solver: Solver) -> Floats:
+    """A row of `output_efficiency` for each candidate left out. A column of zeros constrains nothing."""
+    samples = z[None].repeat(len(candidates), 0)
+    samples[np.arange(len(candidates)), :, candidates] = 0.0
+    return output_efficiency(samples, m, solver)
+
+
+def logs(values: Floats) -> Floats:
+    """Centred logs of the magnitudes. A column with zeros is first raised by a tenth of its mean."""
+    values = np.abs(values)
+    shift = np.where(values.all(axis=0), 0.0, np.maximum(0.1 * values.mean(axis=0), 1e-300))
+    logged = np.log(values + shift)
+    return logged - logged.mean(axis=0)

@@ -1,0 +1,150 @@
+"""Which variables to keep: backward elimination with a stopping rule."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.entry import call_text, entry_point, generator
+from pyfrontier.errors import check_between
+from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.ranking.elimination import removable
+from pyfrontier.ranking.problem import Among, Problem
+from pyfrontier.ranking.relevance import Test
+from pyfrontier.report import Result, Summary, plots
+from pyfrontier.solvers import Solver
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@entry_point
+def select(
+    formula: str,
+    data: Data,
+    *,
+    alpha: float = 0.05,
+    among: Among = "inputs",
+    id: str | None = None,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> "Selection":
+    """Drop the variables that do not matter to the frontier, one at a time, by a permutation test.
+
+    Parameters
+    ----------
+    formula, data
+        "outputs ~ inputs", and a table with one row for each unit. No value may be negative.
+    alpha : float
+        The chance of keeping a variable that is irrelevant.
+    among : {"inputs", "outputs", "all"} or list of str
+        What may be dropped. At least one input and one output always stay.
+    seed : int, optional
+    id, solver, n_jobs, progress
+        As in `dea`.
+
+    Examples
+    --------
+    >>> pf.select("y ~ x1 + x2 + a", pf.simulate(exponents=(0.5, 0.3))).formula
+    'y ~ x1 + x2'
+    """
+    check_between("alpha", alpha, 1e-4, 1)
+    units, engine = netputs(formula, data, model="pf.select", id=id), Solver(solver, n_jobs, progress)
+    problem = Problem.of(units, among, "pf.select")
+    pvalues, dropped = _eliminate(problem, alpha, generator(seed), engine)
+    named = {problem.names[k]: pvalue for k, pvalue in pvalues.items()}
+    call = call_text("select", formula, alpha=alpha, among=among, seed=seed)
+    return Selection(call, units, alpha, engine, named, tuple(problem.names[k] for k in dropped))
+
+
+def _eliminate(
+    problem: Problem, alpha: float, rng: np.random.Generator, solver: Solver
+) -> tuple[dict[int, float], list[int]]:
+    """Each column's last p-value, and the dropped columns in order.
+
+    Only one variable goes at a time, and the doubtful ones are then tested again. So of two near-copies, each needless
+    beside the other, one stays.
+    """
+    present, pvalues, dropped = np.ones_like(problem.among), {}, []
+    doubtful = problem.among.nonzero()[0].tolist()
+    while doubtful:
+        z, m, place = problem.z[:, present], int(present[: problem.m].sum()), present.cumsum() - 1
+        tests = {k: Test(z, m, int(place[k]), alpha, rng, solver) for k in doubtful}
+        for test in tests.values():
+            test.extend()
+        weakest = _weakest({k: tests[k] for k in removable(present, problem.m, problem.among) if k in tests}, alpha)
+        while weakest is None and (unsettled := [test for test in tests.values() if not test.settled]):
+            unsettled[0].extend()  # the last input or output stays, but still gets its p-value
+        pvalues |= {k: test.pvalue for k, test in tests.items()}
+        if weakest is None:
+            break
+        present[weakest] = False
+        dropped.append(weakest)
+        doubtful = [k for k in doubtful if k != weakest and pvalues[k] > alpha / 20]
+    return pvalues, dropped
+
+
+def _weakest(tests: dict[int, Test], alpha: float) -> int | None:
+    """The column with the largest p-value, if that is above alpha. Only the tests that bear on this are extended."""
+    while open_tests := [k for k, test in tests.items() if test.pvalue > alpha or not test.settled]:
+        worst = max(open_tests, key=lambda k: tests[k].pvalue)
+        if tests[worst].settled:
+            return int(worst)
+        tests[worst].extend()
+    return None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection(Result):
+    """The result of `select`."""
+
+    call: str
+    netputs: Netputs
+    alpha: float
+    _solver: Solver
+    _pvalues: dict[str, float]
+    _dropped: tuple[str, ...]
+
+    @property
+    def kept(self) -> list[str]:
+        """The tested variables that stay, in the formula's order."""
+        return [name for name in self.netputs.names if name in self._pvalues and name not in self._dropped]
+
+    @property
+    def dropped(self) -> list[str]:
+        """The variables that went, in the order in which they did."""
+        return list(self._dropped)
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """Each variable's p-value in its last test."""
+        names = pd.Index([*self.kept, *reversed(self._dropped)], name="variable")
+        return pd.Series([self._pvalues[name] for name in names], names, name="pvalue")
+
+    @property
+    def formula(self) -> str:
+        """The formula without the dropped variables, ready for `dea`."""
+        return self.netputs.design.restricted_to([name for name in self.netputs.names if name not in self._dropped])
+
+    def to_frame(self) -> pd.DataFrame:
+        table = self.pvalues.to_frame()
+        return table.assign(kept=table.index.isin(self.kept))
+
+    def summary(self) -> Summary:
+        facts = {"Call": self.call, **self.netputs.facts(), "Selected": self.formula, "Solved by": str(self._solver)}
+        weak = [name for name in self.kept if self._pvalues[name] > self.alpha]
+        notes = [f"{name} shows no effect, and stays only as the last on its side." for name in weak]
+        if self._dropped:
+            notes.append("A dropped variable adds nothing that these units can show. It may still matter in theory.")
+        return Summary("Variable selection", facts, {"Permutation tests": self.to_frame()}, notes)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The p-values against alpha."""
+        pvalues = self.pvalues.clip(lower=1e-6).rename("p-value (dashed: alpha)")
+        ax = plots.intervals(pvalues, pvalues, pvalues, "Relevance of each variable", ax)
+        ax.axvline(self.alpha, color="black", linestyle="--")
+        ax.set_xscale("log")
+        return ax

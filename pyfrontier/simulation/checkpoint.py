@@ -1,0 +1,51 @@
+"""A study's finished blocks on disk, so that an interrupted run can go on.
+
+The file is JSON Lines. The first line describes the study, and each later one is {"block": k, "outcomes": [...]}.
+"""
+
+import json
+from os import PathLike
+from pathlib import Path
+
+from pyfrontier.errors import OptionError
+
+FORMAT = "pyfrontier study 1"
+
+
+class Checkpoint:
+    """Appends a line for each block. With no path it keeps them in memory alone."""
+
+    def __init__(self, path: str | PathLike[str] | None, study: dict[str, object]) -> None:
+        self.path = None if path is None else Path(path)
+        self.blocks: dict[int, list] = {}
+        header = {"format": FORMAT, **study}
+        if self.path is not None and self.path.exists() and self.path.stat().st_size:
+            self._read(self.path, json.loads(json.dumps(header)))
+        else:
+            self._append(header)
+
+    def add(self, block: int, outcomes: list) -> None:
+        self.blocks[block] = outcomes
+        self._append({"block": block, "outcomes": outcomes})
+
+    def _append(self, record: dict[str, object]) -> None:
+        if self.path is not None:
+            with self.path.open("a", encoding="ascii") as file:
+                file.write("\n" + json.dumps(record) if file.tell() else json.dumps(record))
+
+    def _read(self, path: Path, header: dict[str, object]) -> None:
+        first, *rest = map(_record, path.read_bytes().splitlines())
+        if first.get("format") != FORMAT:
+            raise OptionError(f"{path} is not a study's checkpoint, so it was left alone. Name another file.")
+        if differing := [key for key in header if first.get(key) != header[key]]:
+            raise OptionError(f"{path} belongs to a study with other {' and '.join(differing)}. Name another file.")
+        self.blocks = {record["block"]: record["outcomes"] for record in rest if "outcomes" in record}
+
+
+def _record(line: bytes) -> dict:
+    """A line that an interruption cut short counts as empty, and its block runs again."""
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return {}
+    return record if isinstance(record, dict) else {}

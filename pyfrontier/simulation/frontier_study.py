@@ -1,0 +1,104 @@
+"""A Monte Carlo study of how near OCEM and DEA come to the true frontier."""
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.entry import entry_point
+from pyfrontier.envelopment.hull import Hull
+from pyfrontier.errors import DegenerateFitError
+from pyfrontier.oneclass.tuning import tune
+from pyfrontier.replication import Replicator
+from pyfrontier.report import Result, Summary, plots
+from pyfrontier.simulation.scenario import Scenario
+from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
+from pyfrontier.solvers import Solver
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@entry_point
+def frontier_study(
+    scenarios: Scenarios = "varied",
+    *,
+    replications: int = 100,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> "FrontierStudy":
+    """Compare tuned OCEM with VRS DEA by their mean squared error against the true frontier.
+
+    Both see the relevant variables only. The error is that of each unit's projected outputs. The arguments are those
+    of `study`.
+
+    Examples
+    --------
+    >>> result = pf.frontier_study(pf.Scenario(n=50), replications=10)
+    >>> bool(result.to_frame()["ratio"].iloc[0] < 1)
+    True
+    """
+    designs, run = as_scenarios(scenarios), partial(_trial, Solver(solver).name)
+    rows = pd.DataFrame(run_trials(run, designs, replications, Replicator(seed, n_jobs, progress)))
+    rows = rows.set_axis(["DEA", "OCEM", "reason"], axis=1).assign(scenario=np.arange(len(rows)) % len(designs))
+    result = FrontierStudy(designs, rows)
+    report_failures(result.failures["reason"].tolist(), len(rows))
+    return result
+
+
+def _trial(solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
+    x, y, truth = scenario.draw(rng)
+    m, engine = len(scenario.exponents), Solver(solver).inside_loop()
+    z = np.c_[-x[:, :m], y[:, : scenario.outputs]]
+    try:
+        technologies = Hull(z, m, "vrs", engine), tune(z, m, True, rng, engine).machine
+    except DegenerateFitError as error:
+        return [np.nan, np.nan, str(error)]
+    outputs, length = np.arange(z.shape[1]) >= m, (z[:, m:] ** 2).sum(axis=1)
+    return [*(float(np.mean((fit.farrell(z, outputs) - truth) ** 2 * length)) for fit in technologies), None]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrontierStudy(Result):
+    """The result of `frontier_study`."""
+
+    scenarios: tuple[Scenario, ...]
+    _errors: pd.DataFrame
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The samples in which OCEM found no frontier. They count for neither estimator."""
+        return self._errors.dropna(subset="reason")[["scenario", "reason"]].reset_index(drop=True)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each scenario's mean squared errors, and OCEM's over DEA's with its 95% Monte Carlo interval."""
+        errors = self._errors
+        groups = errors.groupby("scenario")
+        table = groups[["DEA", "OCEM"]].mean()
+        ratio = table["OCEM"] / table["DEA"]
+        linearised = errors["OCEM"] - errors["scenario"].map(ratio) * errors["DEA"]  # the delta method
+        margin = 1.96 * linearised.groupby(errors["scenario"]).sem() / table["DEA"]
+        table = table.assign(ratio=ratio, low=ratio - margin, high=ratio + margin, failed=groups["reason"].count())
+        return table.set_axis(pd.Index(self._labels(), name="scenario"))
+
+    def summary(self) -> Summary:
+        facts = {"Scenarios": len(self.scenarios), "Replications": f"{len(self._errors) // len(self.scenarios):,} of each"}
+        return Summary("Monte Carlo study of frontier error", facts, {"Mean squared error": self.to_frame()})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        table = self.to_frame()
+        centre = table["ratio"].rename("OCEM's mean squared error over DEA's")
+        ax = plots.intervals(centre, table["low"], table["high"], "Frontier error", ax)
+        ax.axvline(1, color="black", linestyle="--")
+        return ax
+
+    def _labels(self) -> list[str]:
+        """What tells each scenario from the others."""
+        fields, usual = [asdict(scenario) for scenario in self.scenarios], asdict(Scenario())
+        varying = [key for key in usual if len({each[key] for each in fields}) > 1] or ["exponents"]
+        shown = [[key for key in varying if key in ("exponents", "n") or each[key] != usual[key]] for each in fields]
+        return [", ".join(f"{k}={each[k]}" for k in keys) or "default" for each, keys in zip(fields, shown, strict=True)]

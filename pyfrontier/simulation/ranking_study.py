@@ -1,0 +1,195 @@
+"""Monte Carlo studies of ranking methods, with the tables of Moragues, Aparicio and Esteve (2023)."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.entry import entry_point
+from pyfrontier.errors import OptionError, check_choice
+from pyfrontier.replication import Replicator
+from pyfrontier.report import Result, Summary, plots
+from pyfrontier.simulation.contestants import Methods, as_contestants, trial
+from pyfrontier.simulation.designs import FUNCTION_NAMES
+from pyfrontier.simulation.scenario import Scenario
+from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
+from pyfrontier.solvers import Solver
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# What each of the paper's Tables 1 to 6 is split by, and the number of inputs that it is confined to.
+TABLES = {1: ([], None), 2: (["n"], None), 3: (["inefficiency"], None), 4: (["level"], None)}
+TABLES |= {5: (["function"], 6), 6: (["function"], 4)}
+
+
+@entry_point
+def study(
+    scenarios: Scenarios = "paper",
+    methods: Methods = "paper",
+    *,
+    replications: int = 100,
+    among: str = "inputs",
+    checkpoint: str | PathLike[str] | None = None,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> "Study":
+    """Measure how often ranking methods find the true order. With no arguments, this is the paper's whole study.
+
+    Parameters
+    ----------
+    scenarios : "paper", "varied", Scenario or list of Scenario
+    methods : "paper", str, list or mapping
+        "paper" is its two methods as printed. Otherwise give names that `rank` knows, or a mapping from a label to such
+        a name, to a dict of `method`, `repeats` and `scale`, or to a function of (formula, data) that orders the names.
+    replications : int
+        Samples of each scenario. Every method sees the same ones, with the columns in random order.
+    among : {"inputs", "outputs"}
+    checkpoint : path, optional
+        A file that records finished work. The same call goes on from it after an interruption.
+    seed, solver, n_jobs, progress
+        As in `rank`. Under `joblib.parallel_config(backend="dask")` the replications run on the cluster.
+
+    Examples
+    --------
+    >>> result = pf.study(pf.Scenario(exponents=(0.8,)), ["dea"], replications=10)
+    >>> result.accuracy()["share"].tolist()
+    [1.0]
+    """
+    check_choice("among", among, ("inputs", "outputs"))
+    designs, contestants = as_scenarios(scenarios), as_contestants(methods)
+    if among == "outputs" and min(len(design.output_names) for design in designs) < 2:
+        raise OptionError("among='outputs' needs scenarios with two outputs or more.")
+    run = partial(trial, list(contestants.values()), among, Solver(solver).name)
+    described = [[name, method if isinstance(method, dict) else "function"] for name, method in contestants.items()]
+    replicator = Replicator(seed, n_jobs, progress)
+    outcomes = run_trials(run, designs, replications, replicator, checkpoint, methods=described, rankings=among)
+    rows = [
+        (t % len(designs), t // len(designs), name, *outcome)
+        for t, each in enumerate(outcomes)
+        for name, outcome in zip(contestants, each, strict=True)
+    ]
+    result = Study(designs, among, pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"]))
+    report_failures(result.failures["reason"].tolist(), len(rows))
+    return result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Result):
+    """The result of `study`. Tables can be split `by` any field of `Scenario`, by "function" or by "scenario"."""
+
+    scenarios: tuple[Scenario, ...]
+    among: str
+    _outcomes: pd.DataFrame
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The runs that gave no ranking, and why. They are left out of the shares."""
+        failed = self._outcomes[self._failed].rename(columns={"order": "reason"})
+        return failed.drop(columns="seconds").reset_index(drop=True)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each run that gave a ranking: its scenario, its order, and the share of variables placed right."""
+        return self._runs.copy()
+
+    def accuracy(self, by: str | Sequence[str] = "variables") -> pd.DataFrame:
+        """The share of variables in their right place, with its 95% Monte Carlo interval."""
+        from statsmodels.stats.proportion import proportion_confint
+
+        table = self._runs.groupby(self._keys(by), sort=False)["right"].agg(share="mean", variance="var", runs="size")
+        # A run's variables are not independent. Wilson's interval gets the number of trials that has their variance.
+        share, variance = table["share"], table["variance"]
+        trials = table["runs"] * (share * (1 - share) / variance).where(variance > 1e-12, 1.0)
+        low, high = proportion_confint(share * trials, trials, method="wilson")
+        return table[["share"]].assign(low=low, high=high, runs=table["runs"])
+
+    def frequencies(self, by: str | Sequence[str] = ()) -> pd.DataFrame:
+        """The share of runs that put each variable in each position. Position 1 is the most important."""
+        keys = self._keys(["variables", *([by] if isinstance(by, str) else by)])
+        places = self._runs[[*keys, "order"]].explode("order").rename(columns={"order": "variable"})
+        places["position"] = places.groupby(level=0).cumcount() + 1
+        table = places.groupby([*keys, "variable"])["position"].value_counts(normalize=True).unstack(fill_value=0.0)
+        table = table.where(table.index.get_level_values("variables").to_numpy()[:, None] >= table.columns.to_numpy())
+        return table.sort_index(key=lambda level: level.map(_irrelevant_last) if level.name == "variable" else level)
+
+    def table(self, number: int) -> pd.DataFrame:
+        """The paper's Table 1 to 7."""
+        if number == 7:
+            return self._runs.pivot_table("seconds", ["variables", "n"], "method", sort=False).sort_index()
+        if number not in TABLES:
+            raise OptionError(f"The paper has Tables 1 to 7, not {number!r}.")
+        by, variables = TABLES[number]
+        table = self.frequencies(by)
+        if variables is not None:
+            table = table[table.index.get_level_values("variables") == variables].dropna(axis=1, how="all")
+        return table
+
+    @property
+    def figure2(self) -> pd.DataFrame:
+        """The paper's Figure 2: with one relevant input, the share ranked right for each exponent."""
+        runs = self._runs[self._runs["exponents"].map(len) == 1]
+        return runs.assign(exponent=runs["exponents"].str[0]).pivot_table("right", "exponent", "method")
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Each method's accuracy, with its interval."""
+        table = self.accuracy().sort_index(level="variables", sort_remaining=False)
+        table.index = pd.Index([f"{method}, {count} {self.among}" for method, count in table.index])
+        centre = table["share"].rename("share of variables in their right place")
+        return plots.intervals(centre, table["low"], table["high"], "Accuracy, with 95% intervals", ax)
+
+    def plot_figure2(self, ax: "Axes | None" = None) -> "Axes":
+        return plots.lines(self.figure2, "One relevant and one irrelevant input", "share ranked right", ax)
+
+    def plot_frequencies(self, method: str, variables: int, ax: "Axes | None" = None) -> "Axes":
+        """One block of Table 1 as a heat map."""
+        check_choice("method", method, self._runs["method"].unique().tolist())
+        check_choice("variables", str(variables), self._runs["variables"].astype(str).unique().tolist())
+        block = self.frequencies().loc[method, variables].dropna(axis=1)
+        return plots.heat_map(block, f"{method}, {variables} {self.among}", ax)
+
+    def summary(self) -> Summary:
+        facts = {
+            "Scenarios": f"{len(self.scenarios):,}",
+            "Replications": f"{self._outcomes['replication'].nunique():,} of each",
+            "Runs": f"{len(self._outcomes):,}, of which {self._failed.sum():,} failed",
+        }
+        tables = {"Share of variables in their right place, with 95% intervals": self.accuracy()} if len(self._runs) else {}
+        reasons = self.failures.groupby(["method", "reason"]).size()
+        notes = [f"{method} failed {count:,} times. {reason}" for (method, reason), count in reasons.head().items()]
+        return Summary("Monte Carlo study of rankings", facts, tables, notes)
+
+    def _keys(self, by: str | Sequence[str]) -> list[str]:
+        keys = [by] if isinstance(by, str) else list(by)
+        for key in keys:
+            check_choice("by", key, ["method", "scenario", "variables", "function", *asdict(self.scenarios[0])])
+        return list(dict.fromkeys(["method", *keys]))
+
+    @cached_property
+    def _failed(self) -> pd.Series:
+        return self._outcomes["order"].map(lambda order: isinstance(order, str)).astype(bool)
+
+    @cached_property
+    def _runs(self) -> pd.DataFrame:
+        runs = self._outcomes[~self._failed].reset_index(drop=True)
+        worths = [scenario.worth(self.among) for scenario in self.scenarios]
+        designs = pd.DataFrame([asdict(scenario) for scenario in self.scenarios])
+        designs["variables"] = [len(worth) for worth in worths]
+        designs["function"] = [FUNCTION_NAMES.get(exponents, str(exponents)) for exponents in designs["exponents"]]
+        right = [_share_right(order, worths[k]) for order, k in zip(runs["order"], runs["scenario"], strict=True)]
+        return runs.assign(order=runs["order"].map(tuple), right=right).join(designs, on="scenario")
+
+
+def _share_right(order: list[str], worth: dict[str, float]) -> float:
+    """Variables of equal worth are right in each other's places."""
+    found = [worth[name] for name in order]
+    return float(np.equal(found, sorted(found, reverse=True)).sum() / len(found))
+
+
+def _irrelevant_last(name: str) -> int:
+    return 10**6 if name in ("a", "b") else int(name[1:] or 0)
