@@ -10,6 +10,11 @@ from pyfrontier.compiled import kernel, step
 from pyfrontier.oneclass.hyperplanes import Hyperplanes
 
 
+def workspace(planes: Hyperplanes) -> Floats:
+    """Scratch rows for `distances` and `output_errors`."""
+    return np.empty((len(planes.p) + 5, max(planes.p.shape)))
+
+
 @kernel
 def feature_map(z: Floats, planes: Hyperplanes, mu: Floats, features: Floats, origin: Floats) -> None:
     """Set `origin` to phi(0) and `features` to phi(z) - phi(0)."""
@@ -29,28 +34,64 @@ def feature_map(z: Floats, planes: Hyperplanes, mu: Floats, features: Floats, or
 
 
 @kernel
-def distances(z: Floats, g: Floats, planes: Hyperplanes, mu: Floats, w: Floats, delta: Floats, work: Floats) -> None:
-    """Set `delta` to the largest step from z along g that stays in the technology. `work` is (d + 4) x hyperplanes."""
-    d = len(planes.p)
-    p, q, weight, height, rise = work[:d], work[d], work[d + 1], work[d + 2], work[d + 3]
+def distances(z: Floats, g: Floats, planes: Hyperplanes, mu: float, w: Floats, delta: Floats, work: Floats) -> None:
+    """Set `delta` to the largest step from each z along g that stays in one technology."""
+    h, budget = _gather(planes, mu, w, work)
+    for i in range(len(z)):
+        delta[i] = _distance(z[i], g[i], w, h, budget, work)
+
+
+@kernel
+def output_errors(
+    z: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats, in_logs: bool, errors: Floats, work: Floats
+) -> None:
+    """Set each fit's error along the units' own outputs: see `machine.output_errors`."""
+    _, n, d = z.shape
+    g = work[d + 4, :d]
     for k in range(len(mu)):
-        h, budget = 0, 0.0  # only hyperplanes with a weight matter; gather them
-        for j in range(len(planes.q)):
-            if w[k, d + j] > 0:
-                for r in range(d):
-                    p[r, h] = planes.p[r, j]
-                q[h], weight[h] = planes.q[j] - mu[k], w[k, d + j] * planes.weight[j]
-                budget += weight[h] * max(q[h], 0.0)
-                h += 1
-        for i in range(z.shape[1]):
-            _affine(p, z[k, i], h, height)
-            _affine(p, g[k, i], h, rise)
-            for j in range(h):
-                height[j] += q[j]
-            level, slope = -budget, 0.0
+        h, budget = _gather(planes, mu[k], w[k], work)
+        total, squares = 0.0, 0.0
+        for i in range(n):
+            length = 0.0
             for r in range(d):
-                level, slope = level + w[k, r] * z[k, i, r], slope + w[k, r] * g[k, i, r]
-            delta[k, i] = _last_root(level, slope, weight, height, rise, h)
+                g[r] = z[k, i, r] if r >= m else 0.0
+                length += g[r] ** 2
+            if length > 0:
+                delta = _distance(z[k, i], g, w[k], h, budget, work)
+                error = np.log1p(max(delta, -0.99)) if in_logs else delta * np.sqrt(length)
+                total, squares = total + error, squares + error**2
+        mean, variance = total / n, squares / n - (total / n) ** 2
+        errors[k] = mean**2 + 4 * variance if in_logs and squares < np.inf else squares / n
+
+
+@step
+def _gather(planes: Hyperplanes, mu: float, w: Floats, work: Floats) -> tuple[int, float]:
+    """Copy the hyperplanes that have a weight to the rows p, q - mu and weight of `work`.
+
+    Returns how many there are, and what their hinges sum to at the origin.
+    """
+    d, h, budget = len(planes.p), 0, 0.0
+    for j in range(len(planes.q)):
+        if w[d + j] > 0:
+            for r in range(d):
+                work[r, h] = planes.p[r, j]
+            work[d, h], work[d + 1, h] = planes.q[j] - mu, w[d + j] * planes.weight[j]
+            budget += work[d + 1, h] * max(work[d, h], 0.0)
+            h += 1
+    return h, budget
+
+
+@step
+def _distance(z: Floats, g: Floats, w: Floats, h: int, budget: float, work: Floats) -> float:
+    d = len(z)
+    height, rise, level, slope = work[d + 2], work[d + 3], -budget, 0.0
+    _affine(work, z, h, height)
+    _affine(work, g, h, rise)
+    for j in range(h):
+        height[j] += work[d, j]
+    for r in range(d):
+        level, slope = level + w[r] * z[r], slope + w[r] * g[r]
+    return _last_root(level, slope, work[d + 1], height, rise, h)
 
 
 @step

@@ -36,23 +36,16 @@ def program(samples: Floats, planes: Hyperplanes, mu: Floats, bound: float) -> O
     return batch
 
 
-def distances(samples: Floats, directions: Floats, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
-    delta, work = np.empty(samples.shape[:2]), np.empty((len(planes.p) + 4, len(planes.q)))
-    kernels.distances(samples, directions, planes, mu, w, delta, work)
-    return delta
+def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats, in_logs: bool = False) -> Floats:
+    """Each fit's mean squared distance from the units' outputs to their projection; inf for an unbounded fit.
 
-
-def output_steps(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
-    """Each unit's distance along its own outputs; zero for a unit with none."""
-    outputs = samples.copy()
-    outputs[..., :m] = 0.0
-    return np.where(outputs.any(axis=2), distances(samples, outputs, planes, mu, w), 0.0)
-
-
-def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats) -> Floats:
-    """Each fit's mean squared distance from the units' outputs to their projection. It is inf for an unbounded fit."""
-    delta, y = output_steps(samples, m, planes, mu, w), samples[..., m:]
-    return np.einsum("ki,ki->k", delta**2, np.einsum("kir,kir->ki", y, y)) / samples.shape[1]
+    `in_logs`, it is the squared mean of log efficiency plus the square of twice its standard deviation. Large units
+    then do not drown the rest. The spread counts double because the mean also moves with the frontier as a whole,
+    which a single lucky unit can lift.
+    """
+    errors = np.empty(len(mu))
+    kernels.output_errors(samples, m, planes, mu, w, in_logs, errors, kernels.workspace(planes))
+    return errors
 
 
 def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplanes, solver: Solver) -> list[T]:
@@ -84,17 +77,16 @@ class Machine(Technology):
         """The paper's J."""
         return float(self.w @ self.w / 2)
 
-    @property
-    def error(self) -> float:
-        """The paper's E, in scaled units."""
+    def error(self, in_logs: bool = False) -> float:
+        """The paper's E in scaled units, or its counterpart in logs."""
         sample = (self.z / self.scale)[None]
-        return float(output_errors(sample, self.m, self.planes, np.array([self.mu]), self.w[None])[0])
+        return float(output_errors(sample, self.m, self.planes, np.array([self.mu]), self.w[None], in_logs)[0])
 
     def step(self, origin: Floats, direction: Floats, size: Floats) -> Floats:
-        start, toward = (np.ascontiguousarray(part / self.scale)[None] for part in (origin, direction))
-        mu, w = np.array([self.mu]), self.w[None]
-        pieces = slices(len(origin), 50_000_000 // len(self.w))  # short enough for Ctrl-C
-        delta = np.concatenate([distances(start[:, p], toward[:, p], self.planes, mu, w)[0] for p in pieces])
+        start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
+        delta, work = np.empty(len(origin)), kernels.workspace(self.planes)
+        for piece in slices(len(origin), 50_000_000 // len(self.w)):  # short enough for Ctrl-C
+            kernels.distances(start[piece], toward[piece], self.planes, self.mu, self.w, delta[piece], work)
         # The technology lies in the orthant, so a step also ends where an input runs out.
         falling = direction[:, : self.m] > 0
         room = np.divide(-origin[:, : self.m], direction[:, : self.m], np.full(falling.shape, np.inf), where=falling)

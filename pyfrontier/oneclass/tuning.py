@@ -30,8 +30,10 @@ class Tuned(NamedTuple):
 
 def column_scale(z: Floats) -> Floats:
     """Each column's standard deviation. The columns are not centred, because the origin has a meaning."""
-    deviation, level = z.std(axis=0, ddof=1), np.abs(z).max(axis=0)
-    return np.where(deviation > 1e-12 * level, deviation, np.where(level > 0, level, 1.0))
+    centred = z - z[0]  # exactly zero in a constant column
+    centred -= centred.sum(axis=0) / len(z)
+    deviation = np.sqrt((centred**2).sum(axis=0) / (len(z) - 1))
+    return deviation if deviation.all() else np.where(deviation > 0, deviation, np.where(z[0] != 0, np.abs(z[0]), 1.0))
 
 
 def tune(
@@ -64,12 +66,13 @@ def tune(
     nus = low + (high - low) / 4 * np.arange(5) if nu is None else np.array([float(nu)])
     errors = np.full((1, 1), np.nan)
     if mu is None or nu is None:
-        train, test = np.split(scaled[rng.permutation(n)], [round(0.7 * n)])
+        shuffled = scaled.take(rng.permutation(n), axis=0)
+        train, test = shuffled[: round(0.7 * n)], shuffled[round(0.7 * n) :]
         pieces = in_pieces(lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver)
         errors = np.concatenate(pieces)
     for i, j in _best_first(errors):
         machine = Machine.fit(z, m, scale, planes, float(mus[i]), float(nus[j]), solver)
-        if np.isfinite(error := machine.error):
+        if np.isfinite(error := machine.error()):
             return Tuned(machine, Grid(mus, nus, errors), error, capped)
     raise DegenerateFitError(
         "OCEM finds no frontier that bounds the outputs. Its frontier is concave and passes through the origin, which "
@@ -81,17 +84,20 @@ def _test_errors(
     train: Floats, test: Floats, m: int, planes: Hyperplanes, mus: Floats, nus: Floats, solver: Solver
 ) -> Floats:
     """From the largest nu down. A fit in which no alpha reaches its bound also serves every smaller nu."""
-    batch, tests = program(train[None].repeat(len(mus), 0), planes, mus, 0.0), test[None].repeat(len(mus), 0)
-    errors, stale = np.empty((len(mus), len(nus))), np.arange(len(mus))
+    features, origin, _ = program(train[None].repeat(len(mus), 0), planes, mus, 0.0)
+    stale, solved, weights, serving = np.arange(len(mus)), [], [], np.empty((len(mus), len(nus)), int)
     for j in reversed(range(len(nus))):
         bound = penalty(nus[j], len(train))
-        features = batch.features if len(stale) == len(mus) else batch.features[stale]
-        fits = solver.fit(OneClassBatch(features, batch.origin[stale], np.full(len(stale), bound)))
-        errors[stale, : j + 1] = output_errors(tests[: len(stale)], m, planes, mus[stale], fits.w)[:, None]
-        stale = stale[fits.alpha.max(axis=1) >= bound * (1 - 1e-7)]
-        if not len(stale):
+        fits = solver.fit(OneClassBatch(features, origin, np.full(len(stale), bound)))
+        serving[stale, : j + 1] = np.arange(len(solved), len(solved) + len(stale))[:, None]
+        solved += stale.tolist()
+        weights.append(fits.w)
+        binding = (fits.alpha.max(axis=1) >= bound * (1 - 1e-7)).nonzero()[0]
+        if not len(binding):
             break
-    return errors
+        if len(binding) < len(stale):
+            stale, features, origin = stale[binding], features[binding], origin[binding]
+    return output_errors(test[None].repeat(len(solved), 0), m, planes, mus[solved], np.concatenate(weights))[serving]
 
 
 def _best_first(errors: Floats) -> list[tuple[int, int]]:

@@ -72,7 +72,7 @@ def rank(
         raise OptionError(f"among={among!r} leaves nothing to compare. It needs two inputs or two outputs.")
     if method == "elasticity" and problem.among[problem.m :].any():
         raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
-    settings = Settings(generator(seed), Solver(solver, n_jobs, progress), repeats, scale)
+    settings = Settings(generator(seed), Solver(solver, n_jobs, progress), int(repeats), bool(scale))
     options = {"repeats": repeats, "scale": scale} if method in ("shuffle", "consensus") else {}
     options |= {"scale": scale} if method == "dual" else {}
     call = call_text("rank", formula, method=method, among=among, **options, seed=seed)
