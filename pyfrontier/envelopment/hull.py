@@ -12,9 +12,9 @@ from pyfrontier.envelopment.technology import ON_FRONTIER, Technology
 from pyfrontier.errors import SolverError
 from pyfrontier.solvers import LinearBatch, LinearSolution, Solver
 
-# The weights' sum, times this, is at least this: they sum to 1, to at most 1, or to at least 1.
-WEIGHT_SUM = {"vrs": 1.0, "drs": -1.0, "irs": 1.0}
-CONVEX = ("vrs", "crs", "drs", "irs")
+# A program's last row reads sign * sum(weights) >= sign, with equality under VRS. Under CRS that says nothing.
+SIGN = {"vrs": 1.0, "crs": 0.0, "drs": -1.0, "irs": 1.0}
+CONVEX = tuple(SIGN)
 FEW = 600  # among fewer units than this, finding the extreme ones costs more than it saves
 
 
@@ -105,9 +105,11 @@ class Hull(Technology):
         rhs, scale, worth = np.full((count, d + 1), total), np.ones((count, d + 1)), np.zeros((count, d + 1))
         rhs[:, :d], scale[:, :d], worth[:, :d] = point, size, slack_gain
         own = np.zeros((count, 0, d + 1)) if own is None else own
-        equal = np.append(~self._disposable, self.rts == "vrs")
-        sign = np.append(np.ones(d), WEIGHT_SUM.get(self.rts, 0.0))  # under CRS the last row reads 0 >= 0
-        reference, rhs, own = reference * sign[:, None], rhs * sign, own * sign
+        equal, sign = np.concatenate([~self._disposable, [self.rts == "vrs"]]), SIGN[self.rts]
+        if sign != 1:
+            reference[..., d, :] *= sign
+            rhs[:, d] *= sign
+            own = own * np.append(np.ones(d), sign)
         if rows is not None:
             reference = np.concatenate([reference, rows.on_netputs @ reference[..., :d, :]], axis=-2)
             own, equal = np.dstack([own, rows.own]), np.append(equal, [rows.equal] * len(rows.on_netputs))
@@ -119,7 +121,8 @@ class Hull(Technology):
             reference, rhs, scale, own=own, gain=gain, slack_gain=worth, free=free, equal=equal, omit=omit, sample=sample
         )
         out = self.solver.solve(batch)
-        return out._replace(peers=owners[out.peers], slack=out.slack[:, :d], prices=out.prices[:, : d + 1] * sign)
+        out.prices[:, d] *= sign
+        return out._replace(peers=owners[out.peers], slack=out.slack[:, :d], prices=out.prices[:, : d + 1])
 
     @cached_property
     def frame(self) -> Ints:

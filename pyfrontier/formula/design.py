@@ -160,10 +160,12 @@ def netputs(
     `roles` are those that the model honours. `context`, the part after |, is "refused", "optional" (and may then have
     missing values) or "required". `also` names further columns that the model needs, which `.` leaves alone.
     """
+    if not isinstance(formula, str):
+        raise FormulaError(f"The first argument is a formula such as 'y ~ x1 + x2', not a {type(formula).__name__}.")
     table = as_table(data)
     columns, reserved = table.columns.tolist(), [*also] if id is None else [id, *also]
     check_columns(table, reserved)
-    syntax = parse(formula, columns, reserved)
+    syntax = parse(formula, tuple(columns), tuple(reserved))
     for variable in syntax.inputs + syntax.outputs:
         if variable.role and variable.role not in roles:
             raise FormulaError(f"{model} cannot honour {variable}. Use pf.dea, or leave the role out.")

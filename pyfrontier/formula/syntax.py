@@ -58,10 +58,9 @@ class Syntax:
     context: str | None
 
 
-def parse(formula: str, columns: Sequence[str], reserved: Sequence[str] = ()) -> Syntax:
+@lru_cache(maxsize=256)
+def parse(formula: str, columns: tuple[str, ...], reserved: tuple[str, ...]) -> Syntax:
     """Read a formula. A `.` stands for the columns that are neither `reserved` nor used elsewhere in it."""
-    if not isinstance(formula, str):
-        raise FormulaError(f"The first argument is a formula such as 'y ~ x1 + x2', not a {type(formula).__name__}.")
     left, right, context = _parts(formula)
     taken = [*reserved, *(context_columns(context, columns) if context else [])]
     outputs = _variables(left, _unused(right, columns, taken))
@@ -97,7 +96,6 @@ def context_variables(context: str) -> list[Variable]:
     return _variables(_tree(context), [])
 
 
-@lru_cache(maxsize=256)
 def _parts(formula: str) -> tuple[Node, Node, str | None]:
     tree = _tree(formula)
     if not (isinstance(tree, ASTNode) and tree.operator.symbol == "~" and len(list(tree.args)) == 2):

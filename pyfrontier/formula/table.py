@@ -27,7 +27,7 @@ def as_table(data: Data) -> pd.DataFrame:
         raise DataError(
             f"data must be a DataFrame or a dict of columns, not {type(data).__name__}. Open a file with pf.read(path)."
         )
-    return data if all(isinstance(name, str) for name in data.columns.tolist()) else data.rename(columns=str)
+    return data if data.columns.inferred_type == "string" else data.rename(columns=str)
 
 
 def check_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
@@ -50,7 +50,7 @@ def numbers(column: pd.Series, labels: pd.Index) -> Floats:
         raise DataError(f"Column {column.name!r} holds {column.dtype} values. Convert it to real numbers.")
     if column.dtype.kind not in "fiub":
         column = _parsed(column, labels)
-    values = column.to_numpy(dtype=float, na_value=np.nan)
+    values = np.asarray(column.array, dtype=float)  # nullable columns turn their gaps into NaN
     if (infinite := np.isinf(values)).any():
         raise DataError(
             f"Column {column.name!r} is infinite for {name_units(labels[infinite])}. "

@@ -24,14 +24,14 @@ class Hyperplanes(NamedTuple):
 def find_hyperplanes(z: Floats, m: int, solver: Solver) -> Hyperplanes:
     # At a vertex many hyperplanes are optimal. A nudge toward the mean picks the one nearest to it, whatever the
     # solver and the order of rows and columns. Small units get a smaller nudge, so that they keep their facet.
-    mean, length = z.mean(axis=0), np.abs(z).sum(axis=1, keepdims=True)
-    nudged = z + NUDGE * np.clip(length / length.mean(), 1e-3, 1) * (mean - z)
+    mean, length = z.sum(axis=0) / len(z), np.abs(z) @ np.ones((z.shape[1], 1))
+    nudged = z + NUDGE * np.minimum(length / np.abs(mean).sum(), 1) * (mean - z)
     hull = Hull(z, m, "vrs", solver)
-    prices = hull.project(nudged, np.ones_like(z), hull.size(z)).prices
-    terms = prices[:, :-1] * z
-    mu = terms.sum(axis=1) + prices[:, -1]
-    mu_min = np.where(mu < ON_FRONTIER * -np.abs(terms).sum(axis=1), mu, 0.0).min()
-    distinct, counts = _merged(prices, np.append(np.abs(mean), 1.0))
+    prices = hull.project(nudged, np.ones(z.shape), hull.size(z)).prices
+    mu = np.einsum("ir,ir->i", prices[:, :-1], z) + prices[:, -1]
+    i = mu.argmin()
+    mu_min = mu[i] if mu[i] < -ON_FRONTIER * (prices[i, :-1] @ np.abs(z[i])) else 0.0
+    distinct, counts = _merged(prices, np.concatenate([np.abs(mean), [1.0]]))
     return Hyperplanes(distinct[:, :-1].T.copy(), distinct[:, -1].copy(), np.sqrt(counts), float(mu_min))
 
 
@@ -43,9 +43,8 @@ def with_ceilings(planes: Hyperplanes, z: Floats, m: int) -> Hyperplanes:
 
 def _merged(prices: Floats, size: Floats) -> tuple[Floats, Floats]:
     """Equal rows, to rounding, lie side by side once sorted by an arbitrary combination of their entries."""
-    worth = prices * size
-    order = (worth * np.sqrt(np.arange(2, len(size) + 2))).sum(axis=1).argsort()
-    worth = worth[order]
-    differs = np.abs(worth[1:] - worth[:-1]).max(axis=1) > 1e-11 * np.abs(worth[1:]).max(axis=1)
+    order = (prices @ (size * np.sqrt(np.arange(2, len(size) + 2)))).argsort()
+    worth = prices.take(order, axis=0)
+    differs = np.abs(worth[1:] - worth[:-1]) @ size > 1e-11 * (np.abs(worth[1:]) @ size)
     edges = np.concatenate([[True], differs, [True]]).nonzero()[0]
     return prices[order[edges[:-1]]], 1.0 * (edges[1:] - edges[:-1])

@@ -24,7 +24,7 @@ class Grid(NamedTuple):
 class Tuned(NamedTuple):
     machine: Machine
     grid: Grid
-    error: float
+    error: float  # of the final fit, in logs if that was asked
     capped: bool  # whether ceilings had to be added
 
 
@@ -45,6 +45,7 @@ def tune(
     mu: float | None = None,
     nu: float | None = None,
     may_cap: bool = False,
+    in_logs: bool = False,
 ) -> Tuned:
     """Fit OCEM, with whichever of mu and nu is None chosen by the error on held-out units.
 
@@ -70,9 +71,10 @@ def tune(
         train, test = shuffled[: round(0.7 * n)], shuffled[round(0.7 * n) :]
         pieces = in_pieces(lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver)
         errors = np.concatenate(pieces)
-    for i, j in _best_first(errors):
+    for cell in _best_first(errors.ravel()):
+        i, j = divmod(cell, len(nus))
         machine = Machine.fit(z, m, scale, planes, float(mus[i]), float(nus[j]), solver)
-        if np.isfinite(error := machine.error()):
+        if (error := machine.error(in_logs)) < np.inf:
             return Tuned(machine, Grid(mus, nus, errors), error, capped)
     raise DegenerateFitError(
         "OCEM finds no frontier that bounds the outputs. Its frontier is concave and passes through the origin, which "
@@ -100,8 +102,6 @@ def _test_errors(
     return output_errors(test[None].repeat(len(solved), 0), m, planes, mus[solved], np.concatenate(weights))[serving]
 
 
-def _best_first(errors: Floats) -> list[tuple[int, int]]:
+def _best_first(errors: Floats) -> list[int]:
     """Cells by their error. Errors equal but for rounding go by position, so that every solver makes one choice."""
-    cells = errors.ravel()
-    order = np.where(cells <= cells.min() * (1 + 1e-7), -1.0, cells).argsort(kind="stable")
-    return [divmod(cell, errors.shape[1]) for cell in order.tolist()]
+    return np.maximum(errors, errors.min() * (1 + 1e-7)).argsort(kind="stable").tolist()

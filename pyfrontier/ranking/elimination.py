@@ -61,15 +61,18 @@ class Elimination(NamedTuple):
 
 def removable(present: Bools, m: int, among: Bools) -> Ints:
     """The columns that may go: those being ranked, unless one is the last input or the last output."""
-    spare = np.where(np.arange(len(present)) < m, present[:m].sum() > 1, present[m:].sum() > 1)
-    return (present & among & spare).nonzero()[0]
+    spare = present & among
+    for side in (slice(m), slice(m, None)):
+        if np.count_nonzero(present[side]) == 1:
+            spare[side] = False
+    return spare.nonzero()[0]
 
 
 def eliminate(z: Floats, m: int, among: Bools, measure: Measure, settings: Settings) -> Elimination:
     present, rounds = np.ones(z.shape[1], bool), []
     while len(candidates := removable(present, m, among)) > 1:
         place = present.cumsum() - 1
-        importance = measure(z.compress(present, axis=1), int(present[:m].sum()), place[candidates], settings)
+        importance = measure(z.compress(present, axis=1), int(np.count_nonzero(present[:m])), place[candidates], settings)
         least = importance.value.min()
         tied = candidates[importance.value <= least + 1e-7 * abs(least) + 1e-14]
         removed = int(tied[int(settings.rng.random() * len(tied))])  # by lot: never by position, which would flatter

@@ -11,9 +11,10 @@ from pyfrontier.ranking.elimination import Importance, Settings
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (6), averaged over the shuffles. The hyperplanes, mu and nu stay as tuned."""
-    machine, _, _, capped = tune(z, m, settings.scale, settings.rng, settings.solver, may_cap=True)
-    scaled, n, planes, error = z / machine.scale, len(z), machine.planes, machine.error(in_logs=settings.scale)
-    if error <= 1e-18 * (1 if settings.scale else scaled[:, m:].max() ** 2):
+    in_logs = settings.scale
+    machine, _, error, capped = tune(z, m, settings.scale, settings.rng, settings.solver, may_cap=True, in_logs=in_logs)
+    scaled, n, planes = z / machine.scale, len(z), machine.planes
+    if error <= 1e-18 * (1 if in_logs else scaled[:, m:].max() ** 2):
         raise DegenerateFitError("Every unit lies on OCEM's frontier, so it has no error to compare. Use more units.")
     # Every variable meets the same shuffles: their comparison is less noisy, and their order cannot matter.
     shuffles = settings.rng.permuted(np.arange(n)[None].repeat(settings.repeats, 0), axis=1)
@@ -24,7 +25,7 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
         samples, mu = scaled[None].repeat(count, 0), np.full(count, machine.mu)
         samples[np.arange(count), :, column[piece]] = scaled[shuffles[shuffle[piece]], column[piece, None]]
         fits = settings.solver.fit(program(samples, planes, mu, penalty(machine.nu, n)))
-        return output_errors(samples, m, planes, mu, fits.w, in_logs=settings.scale)
+        return output_errors(samples, m, planes, mu, fits.w, in_logs)
 
     growth = np.concatenate(in_pieces(errors, len(column), n, planes, settings.solver)) / error - 1
     growth, lost = growth.reshape(len(candidates), -1), np.count_nonzero(np.isinf(growth))

@@ -44,8 +44,9 @@ class Workspace(NamedTuple):
 
 
 @kernel
-def solve(batch: OneClassBatch, out: OneClassSolution, work: Workspace) -> None:
-    """Solve every program, from alpha = 0. Where the answer fails the check, w is NaN."""
+def solve(batch: OneClassBatch, out: OneClassSolution, work: Workspace) -> bool:
+    """Solve every program, from alpha = 0. Returns whether all passed the check; where one did not, w is NaN."""
+    passed = True
     for k in range(len(batch.bound)):
         features, origin, bound, alpha, w = batch.features[k], batch.origin[k], batch.bound[k], out.alpha[k], out.w[k]
         for i in range(len(features)):
@@ -66,7 +67,8 @@ def solve(batch: OneClassBatch, out: OneClassSolution, work: Workspace) -> None:
                     count += 1
                 count = _level_margins(features, alpha, bound, w, count, noise, work)
         if not worst <= ACCEPTED:  # w comes from alpha, so complementary margins prove both optimal
-            w[0] = np.nan
+            w[0], passed = np.nan, False
+    return passed
 
 
 @step

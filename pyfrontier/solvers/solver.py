@@ -43,7 +43,7 @@ class Solver:
             _, rows, n = batch.reference.shape
             # A piece takes from 2 to 50 ms: long beside starting a thread, and short beside a user's patience.
             cost = rows**2 * (n + 300)
-            size = int(np.clip(len(out.objective) / (8 * self.threads), 6e6 / cost, 2e8 / cost))
+            size = int(min(max(len(out.objective) / (8 * self.threads), 6e6 / cost), 2e8 / cost))
             spread(
                 lambda piece: simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(batch)),
                 slices(len(out.objective), size),
@@ -61,9 +61,12 @@ class Solver:
         return out
 
     def fit(self, batch: OneClassBatch) -> OneClassSolution:
-        out = OneClassSolution(np.full(batch.origin.shape, np.nan), np.zeros(batch.features.shape[:2]))
-        if self.name == "auto":
-            active_set.solve(batch, out, active_set.Workspace.of(batch))
+        out = OneClassSolution(np.zeros(batch.origin.shape), np.zeros(batch.features.shape[:2]))
+        if self.name != "auto":
+            out.w[:, 0] = np.nan
+        elif active_set.solve(batch, out, active_set.Workspace.of(batch)):
+            self.tally[KERNELS] += len(out.w)
+            return out
 
         def run(backend: general.Backend, programs: Sequence[int]) -> None:
             for k in programs:
