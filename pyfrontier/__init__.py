@@ -2,7 +2,7 @@
 
 from pyfrontier.comparison import compare
 from pyfrontier.datasets import load
-from pyfrontier.envelopment.radial import dea
+from pyfrontier.measures.radial import dea
 from pyfrontier.errors import FrontierError, FrontierWarning
 from pyfrontier.oneclass.model import ocem
 from pyfrontier.ranking.model import rank
@@ -11,3 +11,14 @@ from pyfrontier.simulation.frontier_study import frontier_study
 from pyfrontier.simulation.ranking_study import study
 from pyfrontier.simulation.scenario import Scenario, simulate
 from pyfrontier.tree.model import efficiency_tree
+from pyfrontier.inference.groups import group_test
+from pyfrontier.inference.returns import rts_test
+from pyfrontier.inference.second_stage import second_stage
+from pyfrontier.measures.additive import additive
+from pyfrontier.measures.cross import cross_efficiency
+from pyfrontier.measures.economic import cost_efficiency, profit_efficiency, revenue_efficiency
+from pyfrontier.measures.metafrontier import metafrontier
+from pyfrontier.measures.outliers import outliers
+from pyfrontier.measures.partial import order_alpha, order_m
+from pyfrontier.measures.productivity import luenberger, malmquist
+from pyfrontier.measures.sbm import sbm

@@ -31,7 +31,7 @@ def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named:
     if len(labelled) < 2:
         raise OptionError("pf.compare needs at least two results.")
     for attribute in ("ranks", "efficiency"):
-        if all(hasattr(type(result), attribute) for result in labelled.values()):
+        if all(attribute in dir(result) for result in labelled.values()):
             columns = {label: getattr(result, attribute) for label, result in labelled.items()}
             calls = {label: getattr(result, "call", "") for label, result in labelled.items()}
             return Comparison(attribute, calls, _joined(columns))

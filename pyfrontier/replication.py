@@ -1,7 +1,7 @@
 """Seeds, workers and progress for everything that repeats a random experiment."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from time import monotonic
 from typing import TypeVar
@@ -34,6 +34,10 @@ class Replicator:
 
     def stream(self, *key: int) -> np.random.Generator:
         return np.random.default_rng([self.entropy, len(key), *key])
+
+    def sequel(self) -> "Replicator":
+        """For a second experiment, whose random numbers must not repeat the first's."""
+        return replace(self, seed=self.entropy)
 
     def run(self, task: Task[T], count: int, block: int, label: str, *, compiled: bool = False) -> list[T]:
         """The result of each block of `count` replications, in order."""

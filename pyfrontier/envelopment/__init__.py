@@ -1,1 +1,1 @@
-"""DEA technologies, the radial measure on them, and the interface of every fitted technology."""
+"""The technologies of DEA, and the interface of every fitted technology."""

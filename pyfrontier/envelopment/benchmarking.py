@@ -29,7 +29,7 @@ class Benchmarked(ABC):
         """The efficient point that each unit is compared with."""
         start, found = self._benchmarks
         target = start + found.slack
-        target[np.abs(target) < ON_FRONTIER * found.slack] = 0.0  # a slack that takes all of an input
+        target[np.abs(target) < ON_FRONTIER * np.abs(found.slack)] = 0.0  # a slack that takes all of an input
         return self.netputs.units.frame(self.netputs.as_data(target), self.netputs.names)
 
     @property

@@ -72,6 +72,27 @@ def search(tree: Tree, queries: Queries, start: int, stop: int, merit: Floats, b
                 height += 1
 
 
+@kernel
+def all_steps(columns: Floats, origin: Floats, direction: Floats, without: int, steps: Floats) -> int:
+    """Put the step to every unit that one query can reach at the front of `steps`, and return how many there are.
+
+    This is the delta of `_merit`, but variable by variable over all units, which vectorises.
+    """
+    for j in range(len(steps)):
+        steps[j] = np.inf if j != without else -np.inf
+    for r in range(len(origin)):
+        start, rate = origin[r], 1 / direction[r]
+        for j in range(len(steps)):
+            gap = columns[r, j] - start
+            limit = gap * rate if rate < np.inf else -np.inf if gap < 0 else np.inf
+            steps[j] = limit if limit < steps[j] else steps[j]
+    count = 0
+    for j in range(len(steps)):
+        steps[count] = steps[j]
+        count += steps[j] > -np.inf
+    return count
+
+
 @step
 def _merit(u: Floats, queries: Queries, k: int) -> float:
     delta, slack = np.inf, 0.0

@@ -1,14 +1,15 @@
 """The free disposal hull: whatever some one observed unit dominates. It needs no linear program."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.envelopment import dominance
 from pyfrontier.envelopment.hull import Benchmarks
-from pyfrontier.envelopment.technology import ON_FRONTIER, Technology
+from pyfrontier.envelopment.technology import ON_FRONTIER, Technology, ray
 from pyfrontier.parallel import slices, spread
 from pyfrontier.solvers import Solver
 
@@ -32,6 +33,22 @@ class FreeDisposalHull(Technology):
         slack = self.z[peers] - z
         slack = np.where((slack > ON_FRONTIER * size) & (worth > 0), slack, 0.0)
         return Benchmarks(slack, peers[:, None], np.ones((len(z), 1)))
+
+    def summarise_steps(self, scaled: Bools, statistic: Callable[[Floats], float], leave_out: bool) -> tuple[Floats, Ints]:
+        """For each unit, a statistic of its sorted radial steps to every unit that it can reach, and their number."""
+        n, columns = len(self.z), self.z.T.copy()
+        origin, direction = (np.ascontiguousarray(part) for part in ray(self.z, scaled))
+        delta, counts = np.full(n, -np.inf), np.zeros(n, np.int64)
+
+        def run(piece: slice) -> None:
+            steps = np.empty(n)
+            for i in range(piece.start, piece.stop):
+                counts[i] = dominance.all_steps(columns, origin[i], direction[i], i if leave_out else -1, steps)
+                if counts[i]:
+                    delta[i] = statistic(np.sort(steps[: counts[i]]))
+
+        spread(run, slices(n, 10_000_000 // n), self.solver.threads, "comparisons", self.solver.progress)
+        return delta, counts
 
     @cached_property
     def _tree(self) -> dominance.Tree:

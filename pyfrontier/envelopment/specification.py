@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
+from pyfrontier.arrays import Bools, Floats
 from pyfrontier.envelopment.free_disposal import FreeDisposalHull
 from pyfrontier.envelopment.hull import CONVEX, Hull
 from pyfrontier.errors import FormulaError, OptionError, check_choice
@@ -45,11 +45,18 @@ def hull(netputs: Netputs, rts: str, solver: Solver, ratios: Ratios | None = Non
 
 def check_radial(netputs: Netputs, orientation: str) -> None:
     """Refuse data on which Farrell's measure has no meaning."""
+    check_choice("orientation", orientation, ORIENTATIONS)
     scaled = netputs.design.side(orientation)
     if not scaled.any():
         raise FormulaError(f"Every {orientation} is fixed or bad, so none is left to scale. Use the other orientation.")
     if (netputs.values[:, scaled] < 0).any():
         netputs.require_nonnegative(f"It cannot be scaled. {ways_with_negatives(netputs)}", scaled)
+
+
+def check_bounds_fit(netputs: Netputs, scores: Floats, scaled: Bools) -> None:
+    """Refuse bounds on multipliers that contradict each other or the data, which shows in the units' own scores."""
+    if (impossible := (scores < 0) | (np.isinf(scores) & netputs.z[:, scaled].any(axis=1))).any():
+        raise OptionError(f"No multipliers within `ratios` fit {netputs.units.name(impossible)}. Widen the bounds.")
 
 
 def negative_sides(netputs: Netputs) -> list[str]:

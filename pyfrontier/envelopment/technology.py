@@ -48,7 +48,7 @@ class Technology(ABC):
         magnitude = np.abs(z)
         if magnitude.min() > 1e-3 * magnitude.max():
             return magnitude
-        scale = (magnitude / self._typical).max(axis=1, keepdims=True)
+        scale = (magnitude / self._typical).max(axis=-1, keepdims=True)
         expected = np.where(scale > 0, scale, 1.0) * self._typical
         return np.where(magnitude > 0, np.maximum(magnitude, 1e-6 * expected), expected)
 

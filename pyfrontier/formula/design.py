@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from formulaic import ModelSpec
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.errors import DataError, FormulaError, listing, warn
 from pyfrontier.formula.expressions import evaluate, operand
 from pyfrontier.formula.syntax import Variable, context_columns, parse
@@ -67,7 +67,7 @@ class Design:
                 values[:, k], specs[variable.name] = evaluate(variable, operands, units.labels, spec)
             else:
                 values[:, k] = columns[variable.name][units.used]
-        return Netputs(replace(self, specs=specs), values * self.signs, units)
+        return Netputs(replace(self, specs=specs), values * self.signs, units, {name: table[name][units.used] for name in also})
 
     def _columns(self, table: pd.DataFrame, rows: pd.Index) -> dict[str, Floats | pd.Series]:
         plain = [variable.name for variable in self.variables if not variable.is_expression]
@@ -97,6 +97,7 @@ class Netputs:
     design: Design
     z: Floats
     units: Units
+    extras: dict[str, pd.Series]  # the further columns that the model asked for
 
     @property
     def m(self) -> int:
@@ -115,6 +116,11 @@ class Netputs:
     def as_data(self, z: Floats) -> Floats:
         """Netputs back in the data's own signs."""
         return z * self.design.signs + 0.0  # adding zero turns -0.0 into 0.0
+
+    def groups(self, column: str) -> tuple[Ints, pd.Index]:
+        """Each unit's code for its value in one of the `extras`, and the values in order."""
+        codes, labels = pd.factorize(self.extras[column], sort=True)
+        return codes, pd.Index(labels, name=column)
 
     def facts(self) -> dict[str, str]:
         """The lines that open a summary."""

@@ -1,6 +1,7 @@
 """The OCEM frontier from a formula."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,11 +10,15 @@ import pandas as pd
 from pyfrontier.entry import call_text, entry_point, generator
 from pyfrontier.envelopment.fit import Fit, warn_of_infinite
 from pyfrontier.envelopment.specification import ORIENTATIONS
-from pyfrontier.errors import check_between, check_choice, check_flag
+from pyfrontier.errors import DegenerateFitError, check_between, check_choice, check_flag, warn
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.oneclass.machine import Machine
 from pyfrontier.oneclass.requirements import check_distinct, check_production
 from pyfrontier.oneclass.tuning import Grid, tune
+from pyfrontier.arrays import Bools, Floats
+from pyfrontier.oneclass.hyperplanes import find_hyperplanes
+from pyfrontier.inference.intervals import Bootstrap, check_request
+from pyfrontier.replication import Replicator
 from pyfrontier.report import Summary, plots
 from pyfrontier.report.tables import number
 from pyfrontier.solvers import Solver
@@ -108,6 +113,32 @@ class OCEM(Fit):
         mu, nu = np.meshgrid(self._grid.mu, self._grid.nu, indexing="ij")
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": self._grid.error.flatten()})
 
+    @entry_point
+    def bootstrap(
+        self,
+        replications: int = 500,
+        *,
+        level: float = 0.95,
+        seed: int | None = 0,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> Bootstrap:
+        """How each unit's score varies when the frontier is refitted to resampled units, with mu and nu held.
+
+        These are percentile intervals of OCEM's own score. They are not confidence intervals for the true efficiency.
+        """
+        check_request(replications, level, len(self.netputs.z))
+        task = partial(_refitted_scores, self.technology, self.scaled, self.solver.inside_loop())
+        refits = Replicator(seed, n_jobs, progress).run(task, replications, 1, "replications")
+        draws = np.array([scores for scores in refits if scores is not None])
+        if len(draws) < 2:
+            raise DegenerateFitError("The resampled units give no bounded frontier. Use pf.dea and its bootstrap.")
+        if failed := replications - len(draws):
+            warn(f"{failed} of {replications} replications gave no bounded frontier, and are not counted.")
+        facts = {"Fit": self.call, "Method": "units resampled, with mu and nu held", "Failed": f"{failed:,} replications"}
+        note = "The intervals show how OCEM's score varies between samples. They do not allow for its bias or tuning."
+        return Bootstrap(self.netputs, level, "efficiency", self.scores, draws, None, facts, (note,))
+
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(outlier=self.outliers.array)
 
@@ -137,3 +168,9 @@ class OCEM(Fit):
 
     def check_scorable(self, units: Netputs) -> None:
         units.require_nonnegative("OCEM's technology has no negative values. Correct it, or use pf.dea.")
+
+
+def _refitted_scores(fit: Machine, scaled: Bools, solver: Solver, _: slice, rng: np.random.Generator) -> Floats | None:
+    z = fit.z[rng.integers(len(fit.z), size=len(fit.z))]
+    refit = Machine.fit(z, fit.m, fit.scale, find_hyperplanes(z / fit.scale, fit.m, solver), fit.mu, fit.nu, solver)
+    return refit.farrell(fit.z, scaled) if refit.error() < np.inf else None

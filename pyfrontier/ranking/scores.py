@@ -3,13 +3,14 @@
 import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
+from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.resampled import farrell_against
 from pyfrontier.solvers import Solver
 
 
 def output_efficiency(samples: Floats, m: int, solver: Solver) -> Floats:
     """For each sample in a stack, each unit's output as a share of the most that VRS DEA allows: from 0 to 1."""
-    return 1 / farrell_against(samples, samples, m, "vrs", np.arange(samples.shape[2]) >= m, solver)
+    return 1 / farrell_against(Hull(samples, m, "vrs", solver), samples, samples, np.arange(samples.shape[2]) >= m)
 
 
 def efficiency_without(z: Floats, m: int, candidates: Ints, solver: Solver) -> Floats:

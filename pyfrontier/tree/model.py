@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.entry import call_text, entry_point
-from pyfrontier.envelopment.radial import DEA
+from pyfrontier.measures.radial import DEA
 from pyfrontier.errors import check_between, check_choice, check_count
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.replication import Replicator

@@ -15,6 +15,10 @@ from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER, ray
 from pyfrontier.errors import OptionError, check_choice
 from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.envelopment.directions import Direction, directions
+from pyfrontier.inference.bootstrap import METHODS, bootstrap_directional, bootstrap_scores
+from pyfrontier.inference.intervals import Bootstrap, check_request
+from pyfrontier.replication import Replicator
 from pyfrontier.report import Summary, quartiles
 from pyfrontier.solvers import LinearSolution, Solver
 
@@ -98,8 +102,8 @@ class DEA(Fit, Benchmarked):
         if not isinstance(self.technology, Hull):
             return frozen(self.technology.farrell(self.netputs.z, self.scaled))
         scores = self.technology.as_farrell(self._solution.objective, self.scaled)
-        if self.ratios and (impossible := (scores < 0) | np.isinf(scores) & self.netputs.z[:, self.scaled].any(1)).any():
-            raise OptionError(f"No multipliers within `ratios` fit {self.netputs.units.name(impossible)}. Widen them.")
+        if self.ratios:
+            spec.check_bounds_fit(self.netputs, scores, self.scaled)
         return frozen(scores)
 
     @property
@@ -144,6 +148,49 @@ class DEA(Fit, Benchmarked):
         codes = np.select([np.isnan(ratio), ratio == 1, total < 1], [-1, 1, 0], 2)
         kinds = pd.Categorical.from_codes(codes, ["increasing", "constant", "decreasing"])
         return self.netputs.units.series(kinds, "returns_to_scale")
+
+    @entry_point
+    def bootstrap(
+        self,
+        replications: int = 2000,
+        *,
+        method: str | None = None,
+        level: float = 0.95,
+        bandwidth: float | None = None,
+        subsample: int | None = None,
+        direction: Direction | None = None,
+        seed: int | None = 0,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> Bootstrap:
+        """Each unit's bias, corrected score, standard error and interval.
+
+        Parameters
+        ----------
+        method : {"smoothed", "subsample"}, optional
+            Smoothed (Simar and Wilson 1998) by default; FDH and directional distances need subsampling.
+        level : float
+            Of the intervals.
+        bandwidth : float, optional
+            Of the smoothing, on the scale of distances. By default Silverman's rule sets it.
+        subsample : int, optional
+            The units in each subsample; by default n^0.75.
+        direction : optional
+            As in `ddf`: bootstrap that distance, and not the Farrell score.
+        seed, n_jobs, progress
+            The result does not depend on the number of workers.
+        """
+        check_request(replications, level, len(self.netputs.z))
+        must_subsample = self.rts == "fdh" or direction is not None or subsample is not None
+        check_choice("method", method := method or METHODS[must_subsample], METHODS)
+        if (method == "smoothed" and must_subsample) or (method == "subsample" and bandwidth is not None):
+            raise OptionError("FDH, direction= and subsample= go with method='subsample'; bandwidth= with 'smoothed'.")
+        replicator = Replicator(seed, n_jobs, progress)
+        if direction is None:
+            width = subsample if bandwidth is None else bandwidth
+            return bootstrap_scores(self, method, width, replications, level, replicator)
+        towards = directions(direction, self.netputs, self.netputs)
+        return bootstrap_directional(self, towards, subsample, replications, level, replicator)
 
     def summary(self) -> Summary:
         facts = {"Call": self.call, **self.netputs.facts()}

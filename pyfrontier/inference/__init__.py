@@ -1,0 +1,1 @@
+"""Bootstraps, tests and the second stage."""

@@ -1,0 +1,79 @@
+"""The bootstrap test of returns to scale (Simar and Wilson 2002)."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.arrays import Floats
+from pyfrontier.entry import call_text, entry_point
+from pyfrontier.envelopment import specification as spec
+from pyfrontier.envelopment.resampled import samples_per_block
+from pyfrontier.errors import check_choice, check_count
+from pyfrontier.formula import Data, netputs
+from pyfrontier.inference.distances import Distances
+from pyfrontier.inference.outcome import HypothesisTest, monte_carlo_pvalue
+from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
+from pyfrontier.replication import Replicator
+from pyfrontier.solvers import Solver
+
+NULLS = {"crs": "constant", "drs": "non-increasing", "irs": "non-decreasing"}
+
+
+@entry_point
+def rts_test(
+    formula: str,
+    data: Data,
+    *,
+    null: str = "crs",
+    orientation: str = "input",
+    replications: int = 999,
+    bandwidth: float | None = None,
+    id: str | None = None,
+    seed: int | None = 0,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> HypothesisTest:
+    """Test returns to scale against variable returns.
+
+    Parameters
+    ----------
+    null : {"crs", "drs", "irs"}
+        A small p-value rejects it in favour of "vrs".
+    replications, bandwidth, seed
+        As in `DEA.bootstrap`.
+    formula, data, orientation, id, solver, n_jobs, progress
+        As in `dea`.
+
+    Examples
+    --------
+    >>> pf.rts_test("y ~ x1", pf.simulate(exponents=(0.3,)), replications=99).pvalue
+    0.01
+    """
+    check_choice("null", null, NULLS)
+    check_count("replications", replications)
+    units, engine = netputs(formula, data, model="pf.rts_test", id=id), Solver(solver, n_jobs, progress)
+    held, free = (Distances.of(units, spec.hull(units, rts, engine), orientation) for rts in (null, "vrs"))
+    held.require_inefficiency("the test")
+    task = partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth))
+    block = samples_per_block(len(units.z))
+    drawn = np.concatenate(Replicator(seed, n_jobs, progress).run(task, replications, block, "replications", compiled=True))
+    statistic = float(_scale_efficiency(held.values, free.values))
+    facts: dict[str, object] = {
+        "Call": call_text("rts_test", formula, null=null, orientation=orientation, seed=seed),
+        **units.facts(),
+        "Null hypothesis": f"{NULLS[null]} returns to scale",
+        "Statistic": "mean scale efficiency, which is small where the null fails",
+    }
+    means = pd.DataFrame({"efficiency": [fit.converted(fit.values).mean() for fit in (held, free)]}, [null, "vrs"])
+    return HypothesisTest(statistic, monte_carlo_pvalue(statistic - drawn), "Test of returns to scale", facts, means, drawn)
+
+
+def _scale_efficiency(held: Floats, free: Floats) -> Floats:
+    return (free / held).mean(axis=-1)
+
+
+def _replicate(held: Distances, free: Distances, bandwidth: float, block: slice, rng: np.random.Generator) -> Floats:
+    samples = held.pseudo_samples(draw_distances(held.values, bandwidth, block.stop - block.start, rng))
+    return _scale_efficiency(held.against(samples, samples), free.against(samples, samples))

@@ -1,0 +1,141 @@
+"""What every measure shares: from the user's arguments to a technology, and from arrays to a result."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.arrays import Bools, Floats
+from pyfrontier.entry import call_text
+from pyfrontier.envelopment import specification as spec
+from pyfrontier.envelopment.benchmarking import Benchmarked
+from pyfrontier.envelopment.fit import warn_of_infinite
+from pyfrontier.envelopment.hull import Benchmarks, Hull
+from pyfrontier.envelopment.technology import ON_FRONTIER
+from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.report import Result, Summary, plots, quartiles
+from pyfrontier.solvers import Solver
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A measure's checked units and solver."""
+
+    call: str
+    units: Netputs
+    solver: Solver
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        formula: str,
+        data: Data,
+        id: str | None,
+        solver: Solver,
+        options: Mapping[str, object],
+        *,
+        roles: Collection[str] = ("fixed",),
+        also: Sequence[str] = (),
+    ) -> "Model":
+        """`roles` are those that the measure honours, `also` the further columns that it reads."""
+        units = netputs(formula, data, model=f"pf.{name}", id=id, roles=roles, also=also)
+        return cls(call_text(name, formula, **options), units, solver)
+
+    @property
+    def z(self) -> Floats:
+        return self.units.z
+
+    def hull(self, rts: str, ratios: spec.Ratios | None = None) -> Hull:
+        return spec.hull(self.units, rts, self.solver, ratios)
+
+    def envelope(self, rts: str) -> spec.Envelope:
+        return spec.envelope(self.units, rts, self.solver)
+
+    def radial(self, orientation: str) -> Bools:
+        """The variables that a proportional measure scales, once it is sure that they can be."""
+        spec.check_radial(self.units, orientation)
+        self.units.require_some_positive(scaled := self.units.design.side(orientation))
+        return scaled
+
+    def proportional(self, orientation: str) -> Bools:
+        """The variables on one side, or with "none" on both, whose slacks can be taken as shares of their values."""
+        inputs, outputs = (
+            self.radial(side) if orientation in (side, "none") else np.zeros(self.z.shape[1], bool)
+            for side in spec.ORIENTATIONS
+        )
+        self.units.require_positive("A slack cannot be a share of it. Use pf.additive(weights='range').", outputs)
+        return inputs | outputs
+
+    def appraisable(self) -> Bools:
+        """The inputs, once it is sure that any prices give every unit a ratio of outputs to inputs."""
+        self.units.require_units(2, "Peer appraisal")
+        self.units.require_positive("Another unit's prices could make its cost zero. Use pf.dea.", self.radial("input"))
+        return self.radial("input") & ~self.radial("output")
+
+    def facts(self) -> dict[str, str]:
+        solved = {"Solved by": str(self.solver)} if self.solver.tally.total() else {}
+        return {"Call": self.call, **self.units.facts(), **solved}
+
+
+def snapped(scores: Floats, to: float = 1.0) -> Floats:
+    """Scores with rounding noise taken out of the efficient ones."""
+    return np.where(np.abs(scores - to) < ON_FRONTIER, to, scores)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Result):
+    """Columns of scores for each unit. Each column of `to_frame()` is also an attribute, such as `efficiency`."""
+
+    title: str
+    _model: Model
+    _columns: dict[str, Any]  # the main score first
+    _infinite: Sequence[str] = field(default=(), kw_only=True)  # why some are
+    _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict, kw_only=True)
+
+    def __post_init__(self) -> None:
+        warn_of_infinite(list(self._infinite))
+
+    @property
+    def call(self) -> str:
+        return self._model.call
+
+    @property
+    def netputs(self) -> Netputs:
+        return self._model.units
+
+    def __getattr__(self, name: str) -> pd.Series:
+        columns = self.__dict__.get("_columns", {})
+        if name not in columns:
+            raise AttributeError(f"This result has no {name!r}. Its scores are {', '.join(columns)}.")
+        return self.netputs.units.series(columns[name], name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._columns]
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.netputs.units.frame(self._columns)
+
+    def summary(self) -> Summary:
+        table = self.to_frame()
+        tables = {"Distribution": quartiles(table.select_dtypes("floating")), **self._tables, "Units": table}
+        return Summary(self.title, self._model.facts(), tables, self._infinite)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The distribution of the main score."""
+        return plots.distribution(self.to_frame().iloc[:, 0], self.title, ax)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BenchmarkedScores(Scores, Benchmarked):
+    """Scores with `slacks`, `targets` and `peers`."""
+
+    _find: Callable[[], Benchmarks]  # beyond the units themselves; called when first needed
+
+    def _find_benchmarks(self) -> tuple[Floats, Benchmarks]:
+        return self.netputs.z, self._find()
