@@ -17,7 +17,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},  # lets sums use vector instructions; NaN and infinity keep their meaning
+    "fastmath": {
+        "reassoc",
+        "contract",
+        "nsz",
+    },  # lets sums use vector instructions; NaN and infinity keep their meaning
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }

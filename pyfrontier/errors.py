@@ -30,6 +30,10 @@ class DegenerateFitError(DataError):
     """The data are valid, but the method finds no usable frontier in them."""
 
 
+class FileError(FrontierError, OSError, ValueError):
+    """A file cannot be read or written as it is."""
+
+
 class OptionError(FrontierError, ValueError):
     """An option has a value that it cannot take."""
 

@@ -1,6 +1,7 @@
 """What a user can ask of any fitted technology."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -97,9 +98,10 @@ class Fit(Result):
         With more variables it is a slice, with the others at their means, so units can appear above it.
         """
         names, m, z = self.netputs.names, self.netputs.m, self.netputs.z
-        x, y = x or names[0], y or names[m]
+        good = [name for name, sign in zip(names, self.netputs.design.signs, strict=True) if sign > 0]
+        x, y = x or names[0], y or (good or names)[0]
         check_choice("x", x, names[:m])
-        check_choice("y", y, [name for name, sign in zip(names, self.netputs.design.signs, strict=True) if sign > 0])
+        check_choice("y", y, good)
         i, j = names.index(x), names.index(y)
         grid = np.union1d(np.linspace(z[:, i].min(), max(z[:, i].max(), 0), 300), z[:300, i])[::-1]
         points, upward = np.tile(z.mean(axis=0), (len(grid), 1)), np.zeros((len(grid), len(names)))
@@ -134,6 +136,9 @@ class Fit(Result):
     @abstractmethod
     def check_scorable(self, units: Netputs) -> None:
         """Refuse units for which Farrell efficiency has no meaning."""
+
+    def _pictures(self) -> list[Callable[[], "Axes"]]:
+        return [self.plot, self.plot_frontier]
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {

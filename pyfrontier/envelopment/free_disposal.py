@@ -34,7 +34,9 @@ class FreeDisposalHull(Technology):
         slack = np.where((slack > ON_FRONTIER * size) & (worth > 0), slack, 0.0)
         return Benchmarks(slack, peers[:, None], np.ones((len(z), 1)))
 
-    def summarise_steps(self, scaled: Bools, statistic: Callable[[Floats], float], leave_out: bool) -> tuple[Floats, Ints]:
+    def summarise_steps(
+        self, scaled: Bools, statistic: Callable[[Floats], float], leave_out: bool
+    ) -> tuple[Floats, Ints]:
         """For each unit, a statistic of its sorted radial steps to every unit that it can reach, and their number."""
         n, columns = len(self.z), self.z.T.copy()
         origin, direction = (np.ascontiguousarray(part) for part in ray(self.z, scaled))
@@ -60,7 +62,9 @@ class FreeDisposalHull(Technology):
         queries = dominance.Queries(*parts, np.full(count, -1) if without is None else without)  # type: ignore[call-arg]
         merit, best = np.full(count, -np.inf), np.full(count, -1)
         spread(
-            lambda piece: dominance.search(tree, queries, piece.start, piece.stop, merit, best, np.empty(128, np.int64)),
+            lambda piece: dominance.search(
+                tree, queries, piece.start, piece.stop, merit, best, np.empty(128, np.int64)
+            ),
             slices(count, 1000),
             self.solver.threads,
             "comparisons",

@@ -118,7 +118,16 @@ class Hull(Technology):
         if without is not None:
             omit = np.searchsorted(units, without)[:, None] + len(units) * np.arange(1 + self._can_idle)
         batch = LinearBatch.of(
-            reference, rhs, scale, own=own, gain=gain, slack_gain=worth, free=free, equal=equal, omit=omit, sample=sample
+            reference,
+            rhs,
+            scale,
+            own=own,
+            gain=gain,
+            slack_gain=worth,
+            free=free,
+            equal=equal,
+            omit=omit,
+            sample=sample,
         )
         out = self.solver.solve(batch)
         out.prices[:, d] *= sign

@@ -35,7 +35,9 @@ def hull(netputs: Netputs, rts: str, solver: Solver, ratios: Ratios | None = Non
     design = netputs.design
     bad = design.has_role("bad")
     if rts != "vrs":
-        netputs.require_nonnegative(f"rts={rts!r} scales units, so it needs a true zero. {ways_with_negatives(netputs)}")
+        netputs.require_nonnegative(
+            f"rts={rts!r} scales units, so it needs a true zero. {ways_with_negatives(netputs)}"
+        )
     if rts in ("crs", "irs"):
         netputs.require_some_positive(design.is_input, f"Under rts={rts!r} it could grow without limit. Use rts='vrs'.")
     if bad.any():

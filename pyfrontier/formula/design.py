@@ -58,7 +58,9 @@ class Design:
         columns = self._columns(table, rows)
         check_columns(table, also)
         missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
-        units = Units(rows, table.index, _complete(rows, missing | {name: table[name].isna().to_numpy() for name in also}))
+        units = Units(
+            rows, table.index, _complete(rows, missing | {name: table[name].isna().to_numpy() for name in also})
+        )
         values, specs = np.empty((len(units.labels), len(self.variables))), {}
         for k, variable in enumerate(self.variables):
             if variable.is_expression:
@@ -67,7 +69,9 @@ class Design:
                 values[:, k], specs[variable.name] = evaluate(variable, operands, units.labels, spec)
             else:
                 values[:, k] = columns[variable.name][units.used]
-        return Netputs(replace(self, specs=specs), values * self.signs, units, {name: table[name][units.used] for name in also})
+        return Netputs(
+            replace(self, specs=specs), values * self.signs, units, {name: table[name][units.used] for name in also}
+        )
 
     def _columns(self, table: pd.DataFrame, rows: pd.Index) -> dict[str, Floats | pd.Series]:
         plain = [variable.name for variable in self.variables if not variable.is_expression]

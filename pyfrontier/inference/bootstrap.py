@@ -51,7 +51,9 @@ def bootstrap_directional(
     technology, units = cast(Envelope, fit.technology), fit.netputs
     delta, size = technology.distance(units.z, direction), _subsample_size(len(units.z), size)
     if np.isinf(delta).any():
-        raise OptionError(f"The direction is zero for {units.units.name(np.isinf(delta))}. Use another, such as 'mean'.")
+        raise OptionError(
+            f"The direction is zero for {units.units.name(np.isinf(delta))}. Use another, such as 'mean'."
+        )
     task = partial(_subsampled_steps, replace(technology, solver=fit.solver.inside_loop()), direction, size)
     gaps = _rescaled(delta - _run(task, len(delta), replications, replicator), technology, size)
     missed = reasons(units, (np.isinf(gaps).any(axis=0), "the direction misses some subsamples' technology"))
@@ -99,12 +101,7 @@ def _subsampled_steps(like: Envelope, direction: Floats, size: int, block: slice
 
 
 def _rescaled(gaps: Floats, technology: Envelope, size: int) -> Floats:
-    """From the subsample's size to the sample's, by the estimator's rate of convergence.
-
-    If errors shrink as n^-rate, a gap is the subsample's error less the sample's own, which is not negligible at these
-    slow rates: hence r / (1 - r), where the limit theory has r.
-    """
+    """From the subsample's size to the sample's, by the estimator's rate of convergence (Kneip et al. 2008)."""
     n, d = technology.z.shape
     rate = 2 / (d + (technology.rts != "crs")) if isinstance(technology, Hull) else 1 / d
-    ratio = (size / n) ** rate
-    return np.maximum(gaps, 0.0) * ratio / (1 - ratio)
+    return np.maximum(gaps, 0.0) * (size / n) ** rate

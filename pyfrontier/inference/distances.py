@@ -21,14 +21,18 @@ class Distances:
     values: Floats
 
     @classmethod
-    def of(cls, units: Netputs, technology: spec.Envelope, orientation: str, scores: Floats | None = None) -> "Distances":
+    def of(
+        cls, units: Netputs, technology: spec.Envelope, orientation: str, scores: Floats | None = None
+    ) -> "Distances":
         spec.check_radial(units, orientation)
         scaled = units.design.side(orientation)
         units.require_some_positive(scaled)
         if orientation == "input" and getattr(technology, "rts", None) in ("crs", "drs"):
             units.require_some_positive(units.design.side("output"))
         distances = cls(replace(technology, solver=technology.solver.inside_loop()), scaled, np.empty(0))
-        return replace(distances, values=distances.converted(technology.farrell(units.z, scaled) if scores is None else scores))
+        return replace(
+            distances, values=distances.converted(technology.farrell(units.z, scaled) if scores is None else scores)
+        )
 
     @cached_property
     def is_input(self) -> bool:

@@ -59,7 +59,9 @@ def group_test(
     scores, counts = distances.converted(distances.values), np.bincount(codes)
     contrast = np.where(codes == 1, 1 / counts[1], -1 / counts[0])
     task, block = partial(_permuted, scores, contrast), max(200_000 // len(scores), 1)
-    drawn = np.concatenate(Replicator(seed, n_jobs, progress).run(task, replications, block, "permutations", compiled=True))
+    drawn = np.concatenate(
+        Replicator(seed, n_jobs, progress).run(task, replications, block, "permutations", compiled=True)
+    )
     statistic = float(contrast @ scores)
     facts: dict[str, object] = {
         "Call": call_text("group_test", formula, group=group, rts=rts, orientation=orientation, seed=seed),

@@ -34,7 +34,10 @@ class HypothesisTest(Result):
         return pd.DataFrame(row, pd.Index([self._facts["Null hypothesis"]], name="null"))
 
     def summary(self) -> Summary:
-        outcome = {"Observed": number(self.statistic), "p-value": f"{self.pvalue:.3g} ({len(self._null):,} replications)"}
+        outcome = {
+            "Observed": number(self.statistic),
+            "p-value": f"{self.pvalue:.3g} ({len(self._null):,} replications)",
+        }
         return Summary(self._title, self._facts | outcome, {"Mean efficiency": self._means})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

@@ -15,7 +15,9 @@ from pyfrontier.report.tables import number
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SIGN = "A positive coefficient means that units with more of the variable are LESS efficient: farther from the frontier."
+SIGN = (
+    "A positive coefficient means that units with more of the variable are LESS efficient: farther from the frontier."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

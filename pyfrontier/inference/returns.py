@@ -58,7 +58,9 @@ def rts_test(
     held.require_inefficiency("the test")
     task = partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth))
     block = samples_per_block(len(units.z))
-    drawn = np.concatenate(Replicator(seed, n_jobs, progress).run(task, replications, block, "replications", compiled=True))
+    drawn = np.concatenate(
+        Replicator(seed, n_jobs, progress).run(task, replications, block, "replications", compiled=True)
+    )
     statistic = float(_scale_efficiency(held.values, free.values))
     facts: dict[str, object] = {
         "Call": call_text("rts_test", formula, null=null, orientation=orientation, seed=seed),
@@ -67,7 +69,9 @@ def rts_test(
         "Statistic": "mean scale efficiency, which is small where the null fails",
     }
     means = pd.DataFrame({"efficiency": [fit.converted(fit.values).mean() for fit in (held, free)]}, [null, "vrs"])
-    return HypothesisTest(statistic, monte_carlo_pvalue(statistic - drawn), "Test of returns to scale", facts, means, drawn)
+    return HypothesisTest(
+        statistic, monte_carlo_pvalue(statistic - drawn), "Test of returns to scale", facts, means, drawn
+    )
 
 
 def _scale_efficiency(held: Floats, free: Floats) -> Floats:

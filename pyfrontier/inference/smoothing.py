@@ -26,5 +26,7 @@ def draw_distances(distances: Floats, bandwidth: float, count: int, rng: np.rand
     reflected, shape = np.r_[distances, 2 - distances], (count, len(distances))
     drawn = reflected[rng.integers(len(reflected), size=shape)]
     centre = drawn.mean(axis=1, keepdims=True)
-    smooth = centre + (drawn + bandwidth * rng.normal(size=shape) - centre) / np.sqrt(1 + bandwidth**2 / reflected.var())
+    smooth = centre + (drawn + bandwidth * rng.normal(size=shape) - centre) / np.sqrt(
+        1 + bandwidth**2 / reflected.var()
+    )
     return 1 + np.abs(smooth - 1)

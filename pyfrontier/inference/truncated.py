@@ -42,7 +42,9 @@ def fit(x: Floats, responses: Floats, floor: float) -> Estimates:
         found[active[better & done]] = (natural[active] + move)[better & done]
         advancing, retreating = active[better], active[~better]
         last[advancing], height[advancing] = natural[advancing], level[better]
-        room = np.minimum(1, 0.75 * natural[advancing, -1] / np.maximum(-move[better, -1], 1e-300))  # sigma stays finite
+        room = np.minimum(
+            1, 0.75 * natural[advancing, -1] / np.maximum(-move[better, -1], 1e-300)
+        )  # sigma stays finite
         natural[advancing] += room[:, None] * move[better]
         natural[retreating] = (natural[retreating] + last[retreating]) / 2
         active = active[~(better & (done | (depth > FARTHEST)))]

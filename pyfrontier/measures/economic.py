@@ -107,7 +107,10 @@ def profit_efficiency(
     price = per_variable("prices", prices, model.units, chosen)
     best, found = _best_value(hull, price, chosen)
     actual, direction = (price * model.z).sum(axis=1), np.abs(model.z) * chosen
-    total, technical = snapped((best - actual) / (price * direction).sum(axis=1), 0.0), hull.distance(model.z, direction)
+    total, technical = (
+        snapped((best - actual) / (price * direction).sum(axis=1), 0.0),
+        hull.distance(model.z, direction),
+    )
     columns = {"inefficiency": total, "technical": technical, "allocative": snapped(total - technical, 0.0)}
     columns |= {"profit": actual, "best_profit": best}
     return BenchmarkedScores("Profit efficiency", model, columns, partial(Benchmarks, *found))
@@ -133,10 +136,12 @@ def _farrell(
 
 
 def _best_value(hull: Hull, price: Floats, chosen: Bools) -> tuple[Floats, Benchmarks]:
-    """Maximise price . netputs over the technology, in the `chosen` quantities, with the others as the unit has them."""
+    """Maximise price . netputs over the technology in the `chosen` quantities, with the others as they are."""
     z, columns, size = hull.z, np.flatnonzero(chosen), hull.size(hull.z)
     sign = np.where(columns < hull.m, -1.0, 1.0)
-    quantities = np.broadcast_to(-sign[:, None] * np.eye(z.shape[1] + 1)[columns], (len(z), len(columns), z.shape[1] + 1))
+    quantities = np.broadcast_to(
+        -sign[:, None] * np.eye(z.shape[1] + 1)[columns], (len(z), len(columns), z.shape[1] + 1)
+    )
     out = hull.program(z * ~chosen, size, own=quantities, gain=sign * price[:, columns])
     change = np.zeros(z.shape)
     change[:, columns] = sign * out.own - z[:, columns]

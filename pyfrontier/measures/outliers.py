@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
+from pyfrontier.arrays import Bools, Floats
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.specification import ORIENTATIONS
 from pyfrontier.errors import check_between, check_count
@@ -25,7 +25,7 @@ def outliers(
     data: Data,
     *,
     threshold: float = 1.5,
-    m: int = 25,
+    m: int = 2,
     rts: str = "vrs",
     id: str | None = None,
     solver: str = "auto",
@@ -34,10 +34,10 @@ def outliers(
 ) -> Scores:
     """Flag units whose data deserve a second look, because they would pull the frontier far out.
 
-    Each score is the factor by which a unit beats a frontier of other units, in the orientation where it does so least,
-    so that being the largest or the smallest is not enough. `super_efficiency` and `order_m` leave out the unit alone.
-    Outliers can hide one another from DEA but hardly from order-m, so `unmasked` also leaves out the 5% of units with
-    the highest `order_m`.
+    `super_efficiency` is the factor by which a unit beats the other units' frontier, in the orientation where it does
+    so least, so that being the largest or the smallest is not enough. A few outliers can hide one another from that,
+    but hardly from order-m with a small m. So `unmasked` is the same factor once the 5% of units with the most extreme
+    `order_m_input`, and likewise `order_m_output`, are left out together.
 
     Parameters
     ----------
@@ -62,16 +62,24 @@ def outliers(
     model.units.require_units(10, "pf.outliers")
     fits, z = {side: DEA.of(model.units, rts, side, model.solver) for side in ORIENTATIONS}, model.z
     alone = _lead({side: fit.super_scores for side, fit in fits.items()})
-    order_m = _lead({side: partial_scores(model, side, partial(expected_best, m), True)["efficiency"] for side in fits})
-    suspect = order_m >= np.sort(order_m)[-max(round(SUSPECTS * len(z)), 2)]
+    partials = {side: partial_scores(model, side, partial(expected_best, m), True)["efficiency"] for side in fits}
+    suspect = _highest(partials["input"]) | _highest(-partials["output"])
     unmasked = alone.copy()
     if not suspect.all():
         rest = replace(fits["input"].technology, z=z[~suspect])
         unmasked[suspect] = _lead({side: rest.farrell(z[suspect], fit.scaled) for side, fit in fits.items()})
-    columns = {"unmasked": unmasked, "super_efficiency": alone, "order_m": order_m}
-    flagged = pd.DataFrame(columns, model.units.units.labels)[unmasked > threshold].sort_values("unmasked", ascending=False)
+    columns = {"unmasked": unmasked, "super_efficiency": alone, **{f"order_m_{side}": partials[side] for side in fits}}
+    flagged = pd.DataFrame(columns, model.units.units.labels)[unmasked > threshold].sort_values(
+        "unmasked", ascending=False
+    )
     tables = {f"Flagged: {len(flagged):,} (inf: no mix of the other units is comparable)": flagged}
     return Scores("Outlier screen", model, columns | {"flagged": unmasked > threshold}, _tables=tables)
+
+
+def _highest(scores: np.ndarray) -> Bools:
+    """The suspects among the units that have some other to be compared with."""
+    finite = np.where(np.isfinite(scores), scores, -np.inf)
+    return np.isfinite(scores) & (finite >= np.sort(finite)[-max(round(SUSPECTS * len(scores)), 2)])
 
 
 def _lead(scores: dict[str, np.ndarray]) -> Floats:

@@ -68,7 +68,11 @@ def _periods(units: Netputs, time: str) -> tuple[Ints, pd.Index]:
     keys = plain
     if plain.inferred_type in ("string", "mixed", "mixed-integer"):
         keys, text = pd.Index(pd.to_numeric(plain, errors="coerce")), plain.astype(str)
-        if keys.hasnans and text.str.match(r"\D*\d{4}").all() and text.str.replace(r"\d", "0", regex=True).nunique() == 1:
+        if (
+            keys.hasnans
+            and text.str.match(r"\D*\d{4}").all()
+            and text.str.replace(r"\d", "0", regex=True).nunique() == 1
+        ):
             keys = text  # one pattern that leads with the year, such as 2021Q3 or FY2021
         if keys.hasnans or not keys.is_unique:
             raise DataError(

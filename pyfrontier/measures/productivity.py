@@ -93,13 +93,15 @@ def luenberger(
     engine = Solver(solver, n_jobs, progress)
     model = Model.of("luenberger", formula, data, id, engine, options, roles=("bad", "fixed"), also=[id, time])
     panel, towards = Panel.of(model.units, id, time), directions(direction, model.units, model.units)
-    distances = panel.distances(model.envelope(rts), lambda frontier, rows: frontier.distance(model.z[rows], towards[rows]))
+    distances = panel.distances(
+        model.envelope(rts), lambda frontier, rows: frontier.distance(model.z[rows], towards[rows])
+    )
     parts = pd.DataFrame(_decomposed("luenberger", distances))
     return Productivity("Luenberger productivity indicator", model, panel.pairs, parts, False)
 
 
 def _log_distance(z: Floats, scaled: Bools, frontier: Envelope, rows: Ints) -> Floats:
-    """Positive inside the frontier, as a directional distance is. In logs, Malmquist's products are Luenberger's sums."""
+    """Positive inside the frontier, like a directional distance: in logs, Malmquist's index is Luenberger's sum."""
     scores = frontier.farrell(z[rows], scaled)
     return np.log(np.where(scores > 0, scores, np.nan)) * (-1 if scaled[: frontier.m].any() else 1)
 

@@ -10,12 +10,12 @@ from pyfrontier.arrays import Floats
 from pyfrontier.entry import call_text, entry_point
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.benchmarking import Benchmarked
+from pyfrontier.envelopment.directions import Direction, directions
 from pyfrontier.envelopment.fit import Fit, frozen, warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER, ray
 from pyfrontier.errors import OptionError, check_choice
 from pyfrontier.formula import Data, Netputs, netputs
-from pyfrontier.envelopment.directions import Direction, directions
 from pyfrontier.inference.bootstrap import METHODS, bootstrap_directional, bootstrap_scores
 from pyfrontier.inference.intervals import Bootstrap, check_request
 from pyfrontier.replication import Replicator
@@ -84,7 +84,13 @@ class DEA(Fit, Benchmarked):
 
     @classmethod
     def of(
-        cls, units: Netputs, rts: str, orientation: str, solver: Solver, ratios: spec.Ratios | None = None, call: str = ""
+        cls,
+        units: Netputs,
+        rts: str,
+        orientation: str,
+        solver: Solver,
+        ratios: spec.Ratios | None = None,
+        call: str = "",
     ) -> "DEA":
         check_choice("orientation", orientation, spec.ORIENTATIONS)
         return cls(call, units, spec.envelope(units, rts, solver, ratios), orientation, solver, rts, ratios)
@@ -142,7 +148,7 @@ class DEA(Fit, Benchmarked):
 
     @property
     def returns_to_scale(self) -> pd.Series:
-        """"increasing", "constant" or "decreasing", at each unit's radial projection on the VRS frontier."""
+        """ "increasing", "constant" or "decreasing", at each unit's radial projection on the VRS frontier."""
         # Banker, Chang and Cooper (1996): where scale is not optimal, any CRS solution's weights tell which way.
         ratio, total = self._scale_efficiency, self._scale_fits[0]._solution.weights.sum(axis=1)
         codes = np.select([np.isnan(ratio), ratio == 1, total < 1], [-1, 1, 0], 2)

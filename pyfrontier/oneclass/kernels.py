@@ -1,6 +1,6 @@
 """The feature map (5) and the distance (9), for a stack of samples with a mu each.
 
-    phi(z) = (-z, -max(mu, p . z + q)),     and z lies in the technology when w . (phi(z) - phi(0)) >= 0.
+phi(z) = (-z, -max(mu, p . z + q)),     and z lies in the technology when w . (phi(z) - phi(0)) >= 0.
 """
 
 import numpy as np

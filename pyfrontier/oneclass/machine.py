@@ -68,7 +68,9 @@ class Machine(Technology):
     alpha: Floats
 
     @classmethod
-    def fit(cls, z: Floats, m: int, scale: Floats, planes: Hyperplanes, mu: float, nu: float, solver: Solver) -> "Machine":
+    def fit(
+        cls, z: Floats, m: int, scale: Floats, planes: Hyperplanes, mu: float, nu: float, solver: Solver
+    ) -> "Machine":
         solution = solver.fit(program((z / scale)[None], planes, np.array([mu]), penalty(nu, len(z))))
         return cls(z, m, scale, planes, mu, nu, solution.w[0], solution.alpha[0])
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pyfrontier.arrays import Bools, Floats
 from pyfrontier.entry import call_text, entry_point, generator
 from pyfrontier.envelopment.fit import Fit, warn_of_infinite
 from pyfrontier.envelopment.specification import ORIENTATIONS
 from pyfrontier.errors import DegenerateFitError, check_between, check_choice, check_flag, warn
 from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.inference.intervals import Bootstrap, check_request
+from pyfrontier.oneclass.hyperplanes import find_hyperplanes
 from pyfrontier.oneclass.machine import Machine
 from pyfrontier.oneclass.requirements import check_distinct, check_production
 from pyfrontier.oneclass.tuning import Grid, tune
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.oneclass.hyperplanes import find_hyperplanes
-from pyfrontier.inference.intervals import Bootstrap, check_request
 from pyfrontier.replication import Replicator
 from pyfrontier.report import Summary, plots
 from pyfrontier.report.tables import number
@@ -109,7 +109,7 @@ class OCEM(Fit):
 
     @property
     def tuning(self) -> pd.DataFrame:
-        """The error on the held-out units for each mu and nu tried: inf for an unbounded fit, NaN if both were given."""
+        """The held-out error of each mu and nu tried: inf for an unbounded fit, and NaN if both were given."""
         mu, nu = np.meshgrid(self._grid.mu, self._grid.nu, indexing="ij")
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": self._grid.error.flatten()})
 
@@ -135,7 +135,11 @@ class OCEM(Fit):
             raise DegenerateFitError("The resampled units give no bounded frontier. Use pf.dea and its bootstrap.")
         if failed := replications - len(draws):
             warn(f"{failed} of {replications} replications gave no bounded frontier, and are not counted.")
-        facts = {"Fit": self.call, "Method": "units resampled, with mu and nu held", "Failed": f"{failed:,} replications"}
+        facts = {
+            "Fit": self.call,
+            "Method": "units resampled, with mu and nu held",
+            "Failed": f"{failed:,} replications",
+        }
         note = "The intervals show how OCEM's score varies between samples. They do not allow for its bias or tuning."
         return Bootstrap(self.netputs, level, "efficiency", self.scores, draws, None, facts, (note,))
 

@@ -69,7 +69,9 @@ def tune(
     if mu is None or nu is None:
         shuffled = scaled.take(rng.permutation(n), axis=0)
         train, test = shuffled[: round(0.7 * n)], shuffled[round(0.7 * n) :]
-        pieces = in_pieces(lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver)
+        pieces = in_pieces(
+            lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver
+        )
         errors = np.concatenate(pieces)
     for cell in _best_first(errors.ravel()):
         i, j = divmod(cell, len(nus))

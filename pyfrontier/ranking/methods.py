@@ -21,7 +21,9 @@ MEASURES = {
     "dual": Method("Dual-OCEM", "squared relative change of OCEM's dual objective", dual.importance),
     "dea": Method("change in DEA scores", "share of efficiency lost when dropped", score_change.importance),
     "regression": Method("Ruggiero's regression", "t statistic against the scores without it", regression.importance),
-    "elasticity": Method("frontier elasticity", "elasticity on a log-linear stochastic frontier", elasticity.importance),
+    "elasticity": Method(
+        "frontier elasticity", "elasticity on a log-linear stochastic frontier", elasticity.importance
+    ),
 }
 METHODS = (*MEASURES, "consensus")
 # The elasticity, the one member that allows for noise, weighs as much as the two that assume no functional form.

@@ -132,7 +132,9 @@ class Ranking(Result):
     ) -> RankingBootstrap:
         """How the ranking varies when the units are resampled. `level` is that of the rank intervals."""
         replicator = Replicator(seed, n_jobs, progress)
-        return resample(self.call, self.order, self._problem, self.method, self._settings, replications, level, replicator)
+        return resample(
+            self.call, self.order, self._problem, self.method, self._settings, replications, level, replicator
+        )
 
     def summary(self) -> Summary:
         facts = {"Call": self.call, **self.netputs.facts(), "Solved by": str(self._settings.solver)}

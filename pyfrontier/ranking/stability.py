@@ -50,7 +50,9 @@ def resample(
     return RankingBootstrap(call, tuple(order), positions, len(failures), level)
 
 
-def _replicate(problem: Problem, method: str, settings: Settings, _: slice, rng: np.random.Generator) -> list[int] | str:
+def _replicate(
+    problem: Problem, method: str, settings: Settings, _: slice, rng: np.random.Generator
+) -> list[int] | str:
     """The order of the columns in one resample, or why there is none."""
     z = problem.z[draw_units(len(problem.z), rng)]
     try:
@@ -78,7 +80,7 @@ class RankingBootstrap(Result):
 
     @property
     def intervals(self) -> pd.DataFrame:
-        """Each variable's position in the full sample, its mean over the replications, and the range that holds most."""
+        """Each variable's position in the full sample, and its mean and interval over the replications."""
         tail = (1 - self.level) / 2
         low, high = np.quantile(self._positions, [tail, 1 - tail], axis=0, method="inverted_cdf")
         table = {"rank": range(1, len(self._order) + 1), "mean": self._positions.mean(axis=0), "low": low, "high": high}

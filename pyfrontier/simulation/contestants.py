@@ -43,7 +43,9 @@ def _options(method: str | dict) -> dict:
     return options
 
 
-def trial(contestants: Sequence[Contestant], among: str, solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
+def trial(
+    contestants: Sequence[Contestant], among: str, solver: str, scenario: Scenario, rng: np.random.Generator
+) -> list:
     """For each method, its order of the names (or why it failed) and its seconds, all on one sample."""
     x, y, _ = scenario.draw(rng)
     m, names = x.shape[1], scenario.input_names + scenario.output_names

@@ -86,7 +86,10 @@ class FrontierStudy(Result):
         return table.set_axis(pd.Index(self._labels(), name="scenario"))
 
     def summary(self) -> Summary:
-        facts = {"Scenarios": len(self.scenarios), "Replications": f"{len(self._errors) // len(self.scenarios):,} of each"}
+        facts = {
+            "Scenarios": len(self.scenarios),
+            "Replications": f"{len(self._errors) // len(self.scenarios):,} of each",
+        }
         return Summary("Monte Carlo study of frontier error", facts, {"Mean squared error": self.to_frame()})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -101,4 +104,6 @@ class FrontierStudy(Result):
         fields, usual = [asdict(scenario) for scenario in self.scenarios], asdict(Scenario())
         varying = [key for key in usual if len({each[key] for each in fields}) > 1] or ["exponents"]
         shown = [[key for key in varying if key in ("exponents", "n") or each[key] != usual[key]] for each in fields]
-        return [", ".join(f"{k}={each[k]}" for k in keys) or "default" for each, keys in zip(fields, shown, strict=True)]
+        return [
+            ", ".join(f"{k}={each[k]}" for k in keys) or "default" for each, keys in zip(fields, shown, strict=True)
+        ]

@@ -75,7 +75,9 @@ def study(
         for t, each in enumerate(outcomes)
         for name, outcome in zip(contestants, each, strict=True)
     ]
-    result = Study(designs, among, pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"]))
+    result = Study(
+        designs, among, pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"])
+    )
     report_failures(result.failures["reason"].tolist(), len(rows))
     return result
 
@@ -159,7 +161,9 @@ class Study(Result):
             "Replications": f"{self._outcomes['replication'].nunique():,} of each",
             "Runs": f"{len(self._outcomes):,}, of which {self._failed.sum():,} failed",
         }
-        tables = {"Share of variables in their right place, with 95% intervals": self.accuracy()} if len(self._runs) else {}
+        tables = (
+            {"Share of variables in their right place, with 95% intervals": self.accuracy()} if len(self._runs) else {}
+        )
         reasons = self.failures.groupby(["method", "reason"]).size()
         notes = [f"{method} failed {count:,} times. {reason}" for (method, reason), count in reasons.head().items()]
         return Summary("Monte Carlo study of rankings", facts, tables, notes)

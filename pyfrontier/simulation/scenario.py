@@ -122,7 +122,9 @@ class Scenario:
         return (5 + 10 * uniform) * np.exp(self.sizes * rng.normal(size=(self.n, 1)))
 
 
-def simulate(exponents: tuple[float, ...] = (0.45, 0.35, 0.1), n: int = 100, *, seed: int | None = 0, **design: object) -> pd.DataFrame:
+def simulate(
+    exponents: tuple[float, ...] = (0.45, 0.35, 0.1), n: int = 100, *, seed: int | None = 0, **design: object
+) -> pd.DataFrame:
     """Draw one sample with a known frontier.
 
     Parameters

@@ -104,7 +104,9 @@ def _urgency(margin: float, alpha: float, bound: float, length: float, norm: flo
 
 
 @step
-def _draw_up_shortlist(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> float:
+def _draw_up_shortlist(
+    features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace
+) -> float:
     """Deal the units into piles and keep the most urgent of each. Returns the greatest urgency."""
     norm, worst = np.sqrt(_dot(w, w)), 0.0
     for pile in range(SHORTLIST):

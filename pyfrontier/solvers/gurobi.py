@@ -20,7 +20,12 @@ PARAMETERS = {
     "FeasibilityTol": 1e-9,
     "OptimalityTol": 1e-9,
 }
-METHODS: list[dict[str, int]] = [{}, {"Method": 0, "NumericFocus": 3}, {"ScaleFlag": 2, "NumericFocus": 3}, {"Method": 2}]
+METHODS: list[dict[str, int]] = [
+    {},
+    {"Method": 0, "NumericFocus": 3},
+    {"ScaleFlag": 2, "NumericFocus": 3},
+    {"Method": 2},
+]
 
 
 @contextmanager

@@ -10,7 +10,9 @@ MOST_ASKED_OF_A_SIDE = 25
 
 
 @allocating_kernel
-def best_test(cases: Cases, values: Floats, order: Ints, labels: Ints, weights: Floats, least: float) -> tuple[int, float]:
+def best_test(
+    cases: Cases, values: Floats, order: Ints, labels: Ints, weights: Floats, least: float
+) -> tuple[int, float]:
     """The attribute with the best gain ratio among those of at least average gain, or -1, and its midpoint.
 
     `values` are those of the cases at this node, and `order` sorts each attribute with the missing values last.

@@ -10,9 +10,9 @@ import pandas as pd
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.entry import call_text, entry_point
-from pyfrontier.measures.radial import DEA
 from pyfrontier.errors import check_between, check_choice, check_count
 from pyfrontier.formula import Data, Netputs, netputs
+from pyfrontier.measures.radial import DEA
 from pyfrontier.replication import Replicator
 from pyfrontier.report import Result, Summary, diagram
 from pyfrontier.solvers import Solver
@@ -173,7 +173,9 @@ class EfficiencyTree(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """The predicted class, exact class and efficiency of each training unit."""
-        return self.dea.netputs.units.frame(self._beside(self._tree.probabilities(self._features.completed(self._values)), self.dea.scores))
+        return self.dea.netputs.units.frame(
+            self._beside(self._tree.probabilities(self._features.completed(self._values)), self.dea.scores)
+        )
 
     def summary(self) -> Summary:
         table, folds = self.rules, min(self._folds, len(self.dea.scores))

@@ -1,0 +1,173 @@
+"""Simulations with a known truth, behind the tables of docs/calibration.md.
+
+Usage: python benchmarks/calibration.py [intervals] [returns] [second_stage] [stability] [selection] [outliers]
+"""
+
+import sys
+import warnings
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import stats
+
+import pyfrontier as pf
+from pyfrontier.ranking import stability as resampling
+
+QUIET = {"n_jobs": 1, "progress": False}
+
+
+def mean_over(samples, trial, *arguments):
+    """The mean of a trial's results over fresh seeds."""
+
+    def run(seed):
+        warnings.simplefilter("ignore", pf.FrontierWarning)
+        return trial(seed, *arguments)
+
+    return pd.DataFrame(Parallel(-1)(delayed(run)(seed) for seed in range(10_000, 10_000 + samples))).mean()
+
+
+def draw(scenario, seed):
+    x, y, truth = scenario.draw(np.random.default_rng(seed))
+    data = pd.DataFrame(np.c_[y, x], columns=scenario.output_names + scenario.input_names)
+    return "y ~ " + " + ".join(scenario.input_names[:-1]), data, truth
+
+
+def interval_trial(seed, scenario, rts, options):
+    formula, data, truth = draw(scenario, seed)
+    fit = pf.dea(formula, data, rts=rts, orientation="output", **QUIET)
+    bootstrap = fit.bootstrap(400, seed=seed, **options, **QUIET)
+    table, mean = bootstrap.to_frame(), bootstrap.mean
+    return {
+        "units covered": ((table["low"] <= truth) & (truth <= table["high"])).mean(),
+        "mean covered": mean["low"] <= truth.mean() <= mean["high"],
+        "bias": (fit.scores - truth).mean(),
+        "bias, corrected": (table["corrected"] - truth).mean(),
+    }
+
+
+def intervals():
+    methods = {
+        "smoothed, VRS": ("vrs", {}),
+        "subsample, VRS": ("vrs", {"method": "subsample"}),
+        "subsample, FDH": ("fdh", {}),
+    }
+    return {
+        (name, f"{len(exponents)} + 1", n): mean_over(200, interval_trial, pf.Scenario(exponents, n), *method)
+        for name, method in methods.items()
+        for exponents in [(0.8,), (0.45, 0.35, 0.1)]
+        for n in (50, 200)
+    }
+
+
+def returns_trial(seed, scenario):
+    formula, data, _ = draw(scenario, seed)
+    tests = {
+        side: pf.rts_test(formula, data, orientation=side, replications=199, seed=seed, **QUIET)
+        for side in ("input", "output")
+    }
+    data["half"] = np.arange(len(data)) % 2
+    tests["group_test"] = pf.group_test(formula, data, group="half", replications=199, seed=seed, **QUIET)
+    return {name: test.pvalue <= 0.05 for name, test in tests.items()}
+
+
+def returns():
+    return {
+        (total, inputs, n): mean_over(400, returns_trial, pf.Scenario((total / inputs,) * inputs, n))
+        for total in (1.0, 0.8, 0.6)
+        for inputs in (1, 2)
+        for n in (50, 100)
+    }
+
+
+def second_stage_trial(seed, n, algorithm):
+    """The design of Simar and Wilson (2007): distance = 0.5 + 0.5 z + a standard normal, truncated at 1."""
+    rng = np.random.default_rng(seed)
+    z, x = rng.normal(2, 2, n), rng.uniform(6, 16, n)
+    distance = stats.truncnorm.rvs(0.5 - 0.5 * z, np.inf, 0.5 + 0.5 * z, random_state=rng)
+    data = pd.DataFrame({"y": x**0.75 / distance, "x": x, "z": z, "idle": rng.normal(size=n)})
+    options = {"algorithm": algorithm, "orientation": "output", "replications": 500, "seed": seed}
+    fit = pf.second_stage("y ~ x | z + idle", data, **options, **QUIET)
+    low, high = fit.conf_int().loc["z"]
+    return {"bias": fit.params["z"] - 0.5, "covered": low <= 0.5 <= high, "idle rejected": fit.pvalues["idle"] <= 0.05}
+
+
+def second_stage():
+    return {
+        (algorithm, n): mean_over(400, second_stage_trial, n, algorithm) for algorithm in (1, 2) for n in (100, 400)
+    }
+
+
+SCHEMES = {
+    "with replacement": lambda n, rng: rng.integers(n, size=n),
+    "50%": lambda n, rng: rng.permutation(n)[: n // 2],
+    "65%": lambda n, rng: rng.permutation(n)[: round(0.65 * n)],
+    "80%": lambda n, rng: rng.permutation(n)[: round(0.8 * n)],
+}
+
+
+def stability_trial(seed, scheme):
+    scenario = pf.Scenario((0.3, 0.2, 0.1), n=(50, 100)[seed % 2], level=(0.4, 0.8)[seed // 2 % 2])
+    with mock.patch.object(resampling, "draw_units", SCHEMES[scheme]):
+        result = pf.rank("y ~ .", draw(scenario, seed)[1], seed=seed, **QUIET).bootstrap(40, seed=seed, **QUIET)
+    names = scenario.input_names
+    truth, bounds = np.arange(1, 5), result.intervals.loc[names]
+    right = result.outranks.loc[names, names].to_numpy()[np.triu_indices(4, 1)]
+    claimed, scores = np.maximum(right, 1 - right), {}
+    for low, high in [(0.5, 0.7), (0.7, 0.9), (0.9, 1.01)]:
+        band = (low <= claimed) & (claimed < high)
+        scores |= {
+            f"n {low}": band.sum(),
+            f"claimed {low}": claimed[band].sum(),
+            f"right {low}": np.heaviside(right[band] - 0.5, 0.5).sum(),
+        }
+    brier = ((result.frequencies.loc[names].to_numpy() - np.eye(4)) ** 2).sum(axis=1).mean()
+    return {"Brier": brier, "covered": ((bounds["low"] <= truth) & (truth <= bounds["high"])).mean(), **scores}
+
+
+def stability():
+    rows = {scheme: mean_over(200, stability_trial, scheme) for scheme in SCHEMES}
+    for row in rows.values():
+        for low in (0.5, 0.7, 0.9):
+            row[[f"claimed {low}", f"right {low}"]] /= row.pop(f"n {low}")
+    return rows
+
+
+def selection_trial(seed, scenario):
+    kept = pf.select("y ~ .", draw(scenario, seed)[1], seed=seed, **QUIET).kept
+    return {name: name in kept for name in scenario.input_names}
+
+
+def selection():
+    designs = {
+        "independent": {},
+        "correlated 0.7": {"correlation": 0.7},
+        "sizes": {"sizes": 1.0},
+        "noise": {"noise": 0.1},
+    }
+    return {
+        (name, str(exponents)): mean_over(2000, selection_trial, pf.Scenario(exponents, **design))
+        for name, design in designs.items()
+        for exponents in [(0.45, 0.3), (0.45, 0.3, 0.15)]
+    }
+
+
+def outlier_trial(seed, scenario, planted):
+    formula, data, _ = draw(scenario, seed)
+    data.iloc[:planted] = data.iloc[0] * np.r_[4.0, np.ones(data.shape[1] - 1)]  # twins, with four times the output
+    flagged = pf.outliers(formula, data, **QUIET).flagged
+    return {"planted found": flagged[:planted].mean(), "others flagged": flagged[planted:].mean()}
+
+
+def outliers():
+    return {
+        (sizes, planted): mean_over(200, outlier_trial, pf.Scenario(sizes=sizes), planted)
+        for sizes in (0.0, 1.0)
+        for planted in (0, 1, 3)
+    }
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["intervals", "returns", "second_stage", "stability", "selection", "outliers"]:
+        print(f"\n{name}\n{pd.DataFrame(globals()[name]()).T.astype(float).round(3).to_string()}", flush=True)
