@@ -54,7 +54,7 @@ def intervals():
         "subsample, FDH": ("fdh", {}),
     }
     return {
-        (name, f"{len(exponents)} + 1", n): mean_over(200, interval_trial, pf.Scenario(exponents, n), *method)
+        (name, f"{len(exponents)} + 1", n): mean_over(100, interval_trial, pf.Scenario(exponents, n), *method)
         for name, method in methods.items()
         for exponents in [(0.8,), (0.45, 0.35, 0.1)]
         for n in (50, 200)
@@ -64,18 +64,18 @@ def intervals():
 def returns_trial(seed, scenario):
     formula, data, _ = draw(scenario, seed)
     tests = {
-        side: pf.rts_test(formula, data, orientation=side, replications=199, seed=seed, **QUIET)
+        side: pf.rts_test(formula, data, orientation=side, replications=99, seed=seed, **QUIET)
         for side in ("input", "output")
     }
     data["half"] = np.arange(len(data)) % 2
-    tests["group_test"] = pf.group_test(formula, data, group="half", replications=199, seed=seed, **QUIET)
+    tests["group_test"] = pf.group_test(formula, data, group="half", replications=99, seed=seed, **QUIET)
     return {name: test.pvalue <= 0.05 for name, test in tests.items()}
 
 
 def returns():
     return {
-        (total, inputs, n): mean_over(400, returns_trial, pf.Scenario((total / inputs,) * inputs, n))
-        for total in (1.0, 0.8, 0.6)
+        (total, inputs, n): mean_over(200, returns_trial, pf.Scenario((total / inputs,) * inputs, n))
+        for total in (1.0, 0.7)
         for inputs in (1, 2)
         for n in (50, 100)
     }
@@ -95,7 +95,7 @@ def second_stage_trial(seed, n, algorithm):
 
 def second_stage():
     return {
-        (algorithm, n): mean_over(400, second_stage_trial, n, algorithm) for algorithm in (1, 2) for n in (100, 400)
+        (algorithm, n): mean_over(200, second_stage_trial, n, algorithm) for algorithm in (1, 2) for n in (100, 400)
     }
 
 
@@ -147,7 +147,7 @@ def selection():
         "noise": {"noise": 0.1},
     }
     return {
-        (name, str(exponents)): mean_over(2000, selection_trial, pf.Scenario(exponents, **design))
+        (name, str(exponents)): mean_over(1000, selection_trial, pf.Scenario(exponents, **design))
         for name, design in designs.items()
         for exponents in [(0.45, 0.3), (0.45, 0.3, 0.15)]
     }

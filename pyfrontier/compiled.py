@@ -50,7 +50,8 @@ def _cached(function: F, options: dict[str, Any]) -> F:
 
 def step(function: F) -> F:
     """Compile one step of a kernel, to be inlined there. It cannot allocate, and Python cannot call it."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    return cast(F, numba.njit(**options)(function))
 
 
 class _CompileNotice(event.Listener):

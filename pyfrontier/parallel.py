@@ -19,7 +19,8 @@ PATIENCE = 2.0  # seconds before a progress bar appears unasked
 
 def worker_count(n_jobs: int | None) -> int:
     """How many workers `n_jobs` asks for. None and -1 mean every core, -2 all but one, and so on."""
-    cores = numba.config.NUMBA_NUM_THREADS  # joblib lowers this in its workers, so they do not oversubscribe
+    # joblib lowers this count in its workers, so that they do not oversubscribe the cores.
+    cores: int = vars(numba.config)["NUMBA_NUM_THREADS"]
     if n_jobs is None:
         return cores
     if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:

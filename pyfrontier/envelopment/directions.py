@@ -1,6 +1,7 @@
 """The directions that a user can give for a directional distance, as one row for each unit."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from pyfrontier.arrays import Floats
 from pyfrontier.errors import ColumnError, OptionError, check_choice, suggestion
 from pyfrontier.formula import Netputs, as_table, numbers
 
-Direction = str | Mapping[str, float] | pd.Series | pd.DataFrame
+Direction: TypeAlias = str | Mapping[str, float] | pd.Series | pd.DataFrame
 
 
 def directions(direction: Direction, netputs: Netputs, sample: Netputs) -> Floats:

@@ -21,13 +21,12 @@ class FreeDisposalHull(Technology):
     solver: Solver  # only its threads and progress bar are used
 
     def step(self, origin: Floats, direction: Floats, size: Floats, without: Ints | None = None) -> Floats:
-        delta = self._search(origin, direction, np.zeros_like(origin), without)[0]
+        delta = self._search(_eased(origin, direction, size), direction, np.zeros_like(origin), without)[0]
         return np.where(direction.any(axis=1) | np.isinf(delta), delta, np.inf)
 
     def benchmarks(self, z: Floats, worth: Floats, size: Floats) -> Benchmarks:
         """The unit at or beyond each row of z with the largest sum of slacks, each weighted by its `worth`."""
-        give = 1e-13 * size  # a projection is rounded, and must not lose a peer by that
-        peers = self._search(z - give, np.zeros_like(z), worth, None)[1]
+        peers = self._search(_eased(z, np.zeros_like(z), size), np.zeros_like(z), worth, None)[1]
         # The best by one weighting can still be dominated, in a variable whose worth is lost in the rounding.
         peers = self._search(self.z[peers], np.zeros_like(z), 1 / size, None)[1]
         slack = self.z[peers] - z
@@ -40,6 +39,7 @@ class FreeDisposalHull(Technology):
         """For each unit, a statistic of its sorted radial steps to every unit that it can reach, and their number."""
         n, columns = len(self.z), self.z.T.copy()
         origin, direction = (np.ascontiguousarray(part) for part in ray(self.z, scaled))
+        origin = _eased(origin, direction, self.size(self.z))
         delta, counts = np.full(n, -np.inf), np.zeros(n, np.int64)
 
         def run(piece: slice) -> None:
@@ -58,8 +58,8 @@ class FreeDisposalHull(Technology):
 
     def _search(self, origin: Floats, direction: Floats, worth: Floats, without: Ints | None) -> tuple[Floats, Ints]:
         count, tree = len(origin), self._tree
-        parts = (np.array(np.broadcast_to(part, origin.shape), order="C") for part in (origin, direction, worth))
-        queries = dominance.Queries(*parts, np.full(count, -1) if without is None else without)  # type: ignore[call-arg]
+        origin, direction, worth = (np.array(part, order="C") for part in (origin, direction, worth))
+        queries = dominance.Queries(origin, direction, worth, np.full(count, -1) if without is None else without)
         merit, best = np.full(count, -np.inf), np.full(count, -1)
         spread(
             lambda piece: dominance.search(
@@ -71,3 +71,8 @@ class FreeDisposalHull(Technology):
             self.solver.progress,
         )
         return merit, best
+
+
+def _eased(origin: Floats, direction: Floats, size: Floats) -> Floats:
+    """Dominance is all or nothing, so the variables that are held must not lose a peer to rounding."""
+    return origin - 1e-13 * size * (direction == 0)

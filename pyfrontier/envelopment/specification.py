@@ -74,9 +74,10 @@ def ways_with_negatives(netputs: Netputs) -> str:
 
 def _trades(netputs: Netputs, ratios: Ratios) -> Floats:
     """A bound low <= p[a] / p[b] says that p . (low e[b] - e[a]) <= 0, which is one more column of the technology."""
-    names, unit, trades = netputs.names, np.eye(len(netputs.names)), []
+    names, unit = netputs.names, np.eye(len(netputs.names))
+    trades: list[Floats] = []
     for pair, bounds in ratios.items():
-        if np.shape(pair) != (2,) or np.shape(bounds) != (2,) or pair[0] == pair[1]:
+        if any(not isinstance(two, tuple | list) or len(two) != 2 for two in (pair, bounds)) or pair[0] == pair[1]:
             raise OptionError("ratios maps two variables to the bounds of their ratio: {('x1', 'x2'): (0.5, 2)}.")
         for name in pair:
             check_choice("ratios", name, names)

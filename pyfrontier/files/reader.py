@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -113,7 +113,7 @@ def _text_rows(path: Path, encoding: str | None) -> tuple[list[list], str | None
         )
     content = re.sub(r'\A"?sep=."?', "", str(decoded))  # Excel's hint
 
-    def rows(separator: str) -> "csv._reader":
+    def rows(separator: str) -> Iterator[list[str]]:
         return csv.reader(io.StringIO(content, newline=""), delimiter=separator, skipinitialspace=True)
 
     def regularity(separator: str) -> int:

@@ -145,7 +145,7 @@ class Netputs:
 
     def require_some_positive(self, which: Bools, mend: str = "Correct the values or leave those rows out.") -> None:
         """Refuse a unit that has no positive value in any of the variables `which`."""
-        if (idle := ~(self.values[:, which] > 0).any(axis=1)).any():
+        if (idle := self.values[:, which].max(axis=1, initial=0) <= 0).any():
             side = "input" if which[: self.m].any() else "output"
             columns = listing(repr(self.names[k]) for k in np.flatnonzero(which))
             raise DataError(f"There is no positive {side} ({columns}) for {self.units.name(idle)}. {mend}")

@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from formulaic.errors import FormulaicError
@@ -17,7 +18,6 @@ from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode, Token
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.code import sanitize_variable_names
-from formulaic.utils.variables import get_required_variables
 
 from pyfrontier.errors import FormulaError
 
@@ -26,7 +26,7 @@ FUNCTIONS = {**TRANSFORMS, "exp10": lambda x: np.power(10.0, x), "sqrt": np.sqrt
 ROLES = ("bad", "fixed")
 _PARSER = DefaultFormulaParser(include_intercept=False)
 
-Node = ASTNode | Token
+Node: TypeAlias = ASTNode | Token
 
 
 @dataclass(frozen=True)
@@ -75,14 +75,17 @@ def parse(formula: str, columns: tuple[str, ...], reserved: tuple[str, ...]) -> 
 
 def columns_in(expression: str, available: Sequence[str]) -> list[str]:
     """The names in an expression that must be columns, because no known function accounts for them."""
-    names = []
-    for variable in get_required_variables(expression, FUNCTIONS):
-        name = str(variable) if variable in available else str(variable.root)
-        is_called = variable.Role.CALLABLE in variable.roles and name == variable
-        is_known = name in FUNCTIONS or (is_called and hasattr(builtins, name))
-        if not is_known or (name in available and not is_called):
-            names.append(name)
-    return sorted(set(names))
+    aliases: dict[str, str] = {}
+    nodes = list(ast.walk(ast.parse(sanitize_variable_names(expression, {}, aliases), mode="eval")))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    names = {ast.literal_eval(call.args[0]) for call in calls if ast.unparse(call.func) == "Q" and call.args}
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            name, is_called = aliases.get(node.id, node.id), any(call.func is node for call in calls)
+            is_known = name in FUNCTIONS or (is_called and hasattr(builtins, name))
+            if not is_known or (name in available and not is_called):
+                names.add(name)
+    return sorted(names)
 
 
 def context_columns(context: str, available: Sequence[str]) -> list[str]:

@@ -56,7 +56,7 @@ def bootstrap_directional(
         )
     task = partial(_subsampled_steps, replace(technology, solver=fit.solver.inside_loop()), direction, size)
     gaps = _rescaled(delta - _run(task, len(delta), replications, replicator), technology, size)
-    missed = reasons(units, (np.isinf(gaps).any(axis=0), "the direction misses some subsamples' technology"))
+    missed = reasons(units, (np.isinf(gaps.max(axis=0)), "the direction misses some subsamples' technology"))
     facts = {"Fit": fit.call, "Method": f"subsamples of {size:,} units"}
     return Bootstrap(units, level, "delta", delta, delta + gaps, _correction(delta, gaps), facts, tuple(missed))
 

@@ -92,7 +92,7 @@ def second_stage(
 
 def _check_rank(design: pd.DataFrame) -> None:
     x = design.to_numpy()
-    unexplained = np.abs(np.linalg.qr(x / np.maximum(np.linalg.norm(x, axis=0), 1e-300), mode="r").diagonal())
+    unexplained = np.abs(np.linalg.qr(x / np.maximum(np.linalg.norm(x, axis=0), 1e-300)).R.diagonal())
     for k in np.flatnonzero(unexplained < 1e-8):
         raise DataError(
             f"Among the inefficient units, the regressor {design.columns[k]!r} is constant or collinear with those "

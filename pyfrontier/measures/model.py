@@ -11,7 +11,6 @@ from pyfrontier.arrays import Bools, Floats
 from pyfrontier.entry import call_text
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.benchmarking import Benchmarked
-from pyfrontier.envelopment.fit import warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER
 from pyfrontier.formula import Data, Netputs, netputs
@@ -95,19 +94,15 @@ class Scores(Result):
     title: str
     _model: Model
     _columns: dict[str, Any]  # the main score first
-    _infinite: Sequence[str] = field(default=(), kw_only=True)  # why some are
     _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict, kw_only=True)
+    netputs: Netputs = field(init=False)
 
     def __post_init__(self) -> None:
-        warn_of_infinite(list(self._infinite))
+        object.__setattr__(self, "netputs", self._model.units)
 
     @property
     def call(self) -> str:
         return self._model.call
-
-    @property
-    def netputs(self) -> Netputs:
-        return self._model.units
 
     def __getattr__(self, name: str) -> pd.Series:
         columns = self.__dict__.get("_columns", {})
@@ -124,7 +119,7 @@ class Scores(Result):
     def summary(self) -> Summary:
         table = self.to_frame()
         tables = {"Distribution": quartiles(table.select_dtypes("floating")), **self._tables, "Units": table}
-        return Summary(self.title, self._model.facts(), tables, self._infinite)
+        return Summary(self.title, self._model.facts(), tables)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The distribution of the main score."""

@@ -89,7 +89,8 @@ def _test_errors(
 ) -> Floats:
     """From the largest nu down. A fit in which no alpha reaches its bound also serves every smaller nu."""
     features, origin, _ = program(train[None].repeat(len(mus), 0), planes, mus, 0.0)
-    stale, solved, weights, serving = np.arange(len(mus)), [], [], np.empty((len(mus), len(nus)), int)
+    stale, serving, weights = np.arange(len(mus)), np.empty((len(mus), len(nus)), int), []
+    solved: list[int] = []  # the mu of each fit; `serving` holds the fit of each cell
     for j in reversed(range(len(nus))):
         bound = penalty(nus[j], len(train))
         fits = solver.fit(OneClassBatch(features, origin, np.full(len(stale), bound)))

@@ -68,7 +68,8 @@ def _eliminate(
     Only one variable goes at a time, and the doubtful ones are then tested again. So of two near-copies, each needless
     beside the other, one stays.
     """
-    present, pvalues, dropped = np.ones_like(problem.among), {}, []
+    present, dropped = np.ones_like(problem.among), []
+    pvalues: dict[int, float] = {}
     doubtful = problem.among.nonzero()[0].tolist()
     while doubtful:
         z, m, place = problem.z[:, present], int(present[: problem.m].sum()), present.cumsum() - 1

@@ -72,7 +72,7 @@ def heat_map(table: pd.DataFrame, title: str, ax: "Axes | None", cell: str = "{:
     values = np.ma.masked_invalid(table.to_numpy(dtype=float))
     image = ax.imshow(values, cmap="Blues", aspect="auto")
     for (row, column), value in np.ma.ndenumerate(values):
-        colour = "white" if image.norm(value) > 0.6 else "black"
+        colour = "white" if np.all(np.asarray(image.norm(value)) > 0.6) else "black"
         ax.text(column, row, cell.format(value), ha="center", va="center", color=colour, fontsize=9)
     ax.set_xticks(range(table.shape[1]), labels(table.columns, 12))
     ax.set_yticks(range(len(table)), labels(table.index))

@@ -23,8 +23,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # What each of the paper's Tables 1 to 6 is split by, and the number of inputs that it is confined to.
-TABLES = {1: ([], None), 2: (["n"], None), 3: (["inefficiency"], None), 4: (["level"], None)}
-TABLES |= {5: (["function"], 6), 6: (["function"], 4)}
+TABLES: dict[int, tuple[list[str], int | None]] = {
+    1: ([], None),
+    2: (["n"], None),
+    3: (["inefficiency"], None),
+    4: (["level"], None),
+    5: (["function"], 6),
+    6: (["function"], 4),
+}
 
 
 @entry_point

@@ -37,9 +37,15 @@ class Workspace(NamedTuple):
         _, n, h = batch.features.shape
         most = min(n, h + 1, MOST_FREE)
         return cls(
-            *(np.empty(h), np.empty(h), np.empty(n)),
-            *(np.empty(most, np.int64), np.empty(most), np.empty(most), np.empty((most, most))),
-            *(np.empty(SHORTLIST, np.int64), np.empty(SHORTLIST)),
+            v=np.empty(h),
+            change=np.empty(h),
+            length=np.empty(n),
+            free=np.empty(most, np.int64),
+            margin=np.empty(most),
+            direction=np.empty(most),
+            hessian=np.empty((most, most)),
+            shortlist=np.empty(SHORTLIST, np.int64),
+            urgency=np.empty(SHORTLIST),
         )
 
 

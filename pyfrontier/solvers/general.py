@@ -137,7 +137,7 @@ def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClas
     matrix, cost = batch.features[k] / (scale * norms[:, None]), -origin / scale
     if np.isfinite(bound):
         matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms])
-    answer = backend.quadratic(matrix, 1.0 * (np.arange(len(cost)) < len(origin)), cost)
+    answer = backend.quadratic(matrix, (np.arange(len(cost)) < len(origin)).astype(float), cost)
     if not np.isfinite(answer.objective):
         raise SolverError(f"{backend.name} could not solve an OCEM program. Try scale=True, or another solver.")
     w = answer.primal[: len(origin)]

@@ -41,7 +41,7 @@ class Highs:
         model.changeColsCost(count, np.arange(count, dtype=np.int32), cost)
         curved = np.flatnonzero(curvature).astype(np.int32)
         starts = np.searchsorted(curved, np.arange(count + 1)).astype(np.int32)
-        model.passHessian(count, len(curved), highspy.HessianFormat.kTriangular, starts, curved, curvature[curved])
+        model.passHessian(count, len(curved), int(highspy.HessianFormat.kTriangular), starts, curved, curvature[curved])
         return _run(model)
 
 

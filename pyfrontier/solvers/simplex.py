@@ -51,13 +51,20 @@ class Workspace(NamedTuple):
     def of(cls, batch: LinearBatch) -> "Workspace":
         _, rows, n = batch.reference.shape
         padded, rough_reduced = -(-rows // 4) * 4, np.zeros(-(-n // 32) * 32, np.float32)
-        value, gain, lower, upper, scale, row_scale, prices, column, rate = np.zeros((9, rows))
         return cls(
-            *(np.zeros(rows, np.int64), np.zeros((rows, rows)), np.zeros((rows, rows))),
-            *(value, gain, lower, upper, scale, row_scale, prices, column, rate, np.zeros(n)),
-            *(np.zeros((padded, len(rough_reduced)), np.float32), np.zeros(rows), np.zeros(padded, np.float32)),
-            *(rough_reduced, rough_reduced.view(np.int32)),
+            basis=np.zeros(rows, np.int64),
+            columns=np.zeros((rows, rows)),
+            inverse=np.zeros((rows, rows)),
+            reduced=np.zeros(n),
+            rough=np.zeros((padded, len(rough_reduced)), np.float32),
+            rough_prices=np.zeros(padded, np.float32),
+            rough_reduced=rough_reduced,
+            rough_order=rough_reduced.view(np.int32),
+            **{name: np.zeros(rows) for name in _VECTORS},
         )
+
+
+_VECTORS = ("value", "gain", "lower", "upper", "scale", "row_scale", "prices", "column", "rate", "rough_scale")
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Efficiency classes: class k holds the scores above edge k - 1, up to and including edge k."""
 
-import numbers
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,8 +13,8 @@ MOST_CLASSES = 1000
 
 def class_edges(classes: int | Sequence[float]) -> Floats:
     """The edges from 0 to 1, for a number of equal classes or for given cuts."""
-    if isinstance(classes, numbers.Integral) and 2 <= classes <= MOST_CLASSES:
-        return np.arange(classes + 1) / classes
+    if isinstance(classes, int | np.integer) and 2 <= classes <= MOST_CLASSES:
+        return np.arange(int(classes) + 1.0) / int(classes)
     cuts = np.asarray(classes)
     is_list = cuts.ndim == 1 and cuts.dtype.kind in "fi"
     if is_list and (np.diff(cuts) > 0).all() and ((cuts >= 0) & (cuts <= 1)).all() and ((cuts > 0) & (cuts < 1)).any():
