@@ -1,6 +1,6 @@
 """Simulations with a known truth, behind the tables of docs/calibration.md.
 
-Usage: python benchmarks/calibration.py [intervals] [returns] [second_stage] [stability] [selection] [outliers]
+Usage: python benchmarks/calibration.py [intervals] [returns] [second_stage] [stability] [selection] [outliers] [tree]
 """
 
 import sys
@@ -61,12 +61,12 @@ def intervals():
     }
 
 
-def returns_trial(seed, scenario):
-    formula, data, _ = draw(scenario, seed)
-    tests = {
-        side: pf.rts_test(formula, data, orientation=side, replications=99, seed=seed, **QUIET)
-        for side in ("input", "output")
-    }
+def returns_trial(seed, scenario, wasted):
+    formula, data, truth = draw(scenario, seed)
+    if wasted == "inputs":  # put each unit on the frontier, and then inflate its inputs
+        data = data.mul(truth, axis=0)
+    sides = ("both", "input", "output")
+    tests = {side: pf.rts_test(formula, data, orientation=side, replications=99, seed=seed, **QUIET) for side in sides}
     data["half"] = np.arange(len(data)) % 2
     tests["group_test"] = pf.group_test(formula, data, group="half", replications=99, seed=seed, **QUIET)
     return {name: test.pvalue <= 0.05 for name, test in tests.items()}
@@ -74,10 +74,10 @@ def returns_trial(seed, scenario):
 
 def returns():
     return {
-        (total, inputs, n): mean_over(200, returns_trial, pf.Scenario((total / inputs,) * inputs, n))
+        (total, wasted, inputs): mean_over(200, returns_trial, pf.Scenario((total / inputs,) * inputs), wasted)
         for total in (1.0, 0.7)
+        for wasted in ("outputs", "inputs")
         for inputs in (1, 2)
-        for n in (50, 100)
     }
 
 
@@ -168,6 +168,22 @@ def outliers():
     }
 
 
+def tree_trial(seed, features):
+    banks = pf.load("banks").sample(frac=1, random_state=seed)
+    tree = pf.efficiency_tree(
+        "LNSUM + DBSUM + INCSUM ~ STEXP + FASUM + INPSUM", banks[:200], features=features or "raw"
+    )
+    new = tree.compare(banks[200:])
+    miss = abs(new["class"] - (new["predicted"] if features else tree.to_frame()["class"].mode()[0]))
+    return {"right": (miss == 0).mean(), "within one": (miss <= 1).mean()}
+
+
+def tree():
+    return {features or "commonest class": mean_over(300, tree_trial, features) for features in ("ratios", "raw", None)}
+
+
+STUDIES = {run.__name__: run for run in (intervals, returns, second_stage, stability, selection, outliers, tree)}
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["intervals", "returns", "second_stage", "stability", "selection", "outliers"]:
-        print(f"\n{name}\n{pd.DataFrame(globals()[name]()).T.astype(float).round(3).to_string()}", flush=True)
+    for name in sys.argv[1:] or STUDIES:
+        print(f"\n{name}\n{pd.DataFrame(STUDIES[name]()).T.astype(float).round(3).to_string()}", flush=True)

@@ -39,7 +39,9 @@ def typed(table: pd.DataFrame, decimal: str | None, usual: str | None, text: Col
     shown = {column.marks[0] for column in columns if len(column.marks) == 1}
     mark = decimal or (next(iter(shown)) if len(shown) == 1 else usual if not shown else None)
     kept = {name.casefold() for name in text}
-    kept -= {str(c.cells.name).casefold() for c in columns if c.words.str.fullmatch(r"[1-9]\d*").all()}  # safe as numbers
+    kept -= {
+        str(c.cells.name).casefold() for c in columns if c.words.str.fullmatch(r"[1-9]\d*").all()
+    }  # safe as numbers
     values = [
         c.as_text() if str(c.cells.name).casefold() in kept else c.converted(mark, bool(decimal)) for c in columns
     ]

@@ -26,7 +26,7 @@ def rts_test(
     data: Data,
     *,
     null: str = "crs",
-    orientation: str = "input",
+    orientation: str = "both",
     replications: int = 999,
     bandwidth: float | None = None,
     id: str | None = None,
@@ -41,9 +41,12 @@ def rts_test(
     ----------
     null : {"crs", "drs", "irs"}
         A small p-value rejects it in favour of "vrs".
+    orientation : {"both", "input", "output"}
+        The bootstrap assumes that inefficiency is unrelated to the other side's size, and rejects far too often in an
+        orientation where that fails. So by default both are tested, and the larger p-value is reported.
     replications, bandwidth, seed
         As in `DEA.bootstrap`.
-    formula, data, orientation, id, solver, n_jobs, progress
+    formula, data, id, solver, n_jobs, progress
         As in `dea`.
 
     Examples
@@ -52,26 +55,32 @@ def rts_test(
     0.01
     """
     check_choice("null", null, NULLS)
+    check_choice("orientation", orientation, ("both", *spec.ORIENTATIONS))
     check_count("replications", replications)
     units, engine = netputs(formula, data, model="pf.rts_test", id=id), Solver(solver, n_jobs, progress)
-    held, free = (Distances.of(units, spec.hull(units, rts, engine), orientation) for rts in (null, "vrs"))
-    held.require_inefficiency("the test")
-    task = partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth))
-    block = samples_per_block(len(units.z))
-    drawn = np.concatenate(
-        Replicator(seed, n_jobs, progress).run(task, replications, block, "replications", compiled=True)
-    )
-    statistic = float(_scale_efficiency(held.values, free.values))
+    hulls, replicator = [spec.hull(units, rts, engine) for rts in (null, "vrs")], Replicator(seed, n_jobs, progress)
     facts: dict[str, object] = {
         "Call": call_text("rts_test", formula, null=null, orientation=orientation, seed=seed),
         **units.facts(),
         "Null hypothesis": f"{NULLS[null]} returns to scale",
-        "Statistic": "mean scale efficiency, which is small where the null fails",
     }
-    means = pd.DataFrame({"efficiency": [fit.converted(fit.values).mean() for fit in (held, free)]}, [null, "vrs"])
-    return HypothesisTest(
-        statistic, monte_carlo_pvalue(statistic - drawn), "Test of returns to scale", facts, means, drawn
-    )
+
+    def test(side: str) -> HypothesisTest:
+        held, free = (Distances.of(units, hull, side) for hull in hulls)
+        held.require_inefficiency("the test")
+        task, block = (
+            partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth)),
+            samples_per_block(len(units.z)),
+        )
+        drawn = np.concatenate(replicator.run(task, replications, block, "replications", compiled=True))
+        statistic = float(_scale_efficiency(held.values, free.values))
+        means = pd.DataFrame({"efficiency": [fit.converted(fit.values).mean() for fit in (held, free)]}, [null, "vrs"])
+        told = facts | {"Statistic": f"mean {side} scale efficiency, which is small where the null fails"}
+        return HypothesisTest(
+            statistic, monte_carlo_pvalue(statistic - drawn), "Test of returns to scale", told, means, drawn
+        )
+
+    return max(map(test, spec.ORIENTATIONS if orientation == "both" else [orientation]), key=lambda found: found.pvalue)
 
 
 def _scale_efficiency(held: Floats, free: Floats) -> Floats:

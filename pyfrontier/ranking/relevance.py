@@ -7,6 +7,7 @@ residual moves with the other side of the formula.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from pyfrontier.ranking.scores import logs, output_efficiency
 from pyfrontier.solvers import Solver
 
 BLOCK = 10  # draws at a time
-EXCEEDANCES = 4  # draws as extreme as the real sample that end the test (Besag and Clifford 1991)
+EXCEEDANCES = 6  # draws as extreme as the real sample that end the test (Besag and Clifford 1991)
 
 
 @dataclass
@@ -45,6 +46,19 @@ class Test:
         if not exceeded and (tail := _student_tail(real, draws)) < self.alpha / 20:  # far beyond every draw
             self.pvalue, self.settled = tail, True
 
+    @cached_property
+    def own_variance(self) -> float:
+        """How much of the variable the others on its side leave unexplained, which is all that the test can use."""
+        return float(self._residuals(self._scores[:, self.k], self._scores).var())
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """The normal score of each value's mid-rank in its column."""
+        from scipy.special import ndtri
+
+        pairs = zip(np.sort(self.z, axis=0).T, self.z.T, strict=True)
+        return ndtri(np.array([a.searchsorted(b) + a.searchsorted(b, "right") for a, b in pairs]).T / (2 * len(self.z)))
+
     def _side(self) -> np.ndarray:
         return (np.arange(self.z.shape[1]) < self.m) == (self.k < self.m)
 
@@ -55,15 +69,11 @@ class Test:
         return own - own @ np.linalg.pinv(basis).T @ basis.T
 
     def _draws(self, count: int) -> Floats:
-        from scipy.special import ndtri
-
-        ordered, n = np.sort(self.z, axis=0), len(self.z)
-        pairs = zip(ordered.T, self.z.T, strict=True)
-        scores = ndtri(np.array([a.searchsorted(b) + a.searchsorted(b, "right") for a, b in pairs]).T / (2 * n))
+        scores = self._scores
         residual = self._residuals(scores[:, self.k], scores)
         drawn = self._residuals(self.rng.permuted(np.tile(residual, (count, 1)), axis=1), scores)
         drawn *= residual.std() / np.maximum(drawn.std(axis=1, keepdims=True), 1e-12)
-        return ordered[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1), self.k]
+        return np.sort(self.z[:, self.k])[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1)]
 
     def _signs(self, columns: Floats) -> Floats:
         samples = self.z[None].repeat(len(columns), 0)

@@ -65,27 +65,26 @@ def _eliminate(
 ) -> tuple[dict[int, float], list[int]]:
     """Each column's last p-value, and the dropped columns in order.
 
-    Only one variable goes at a time, and the doubtful ones are then tested again. So of two near-copies, each needless
-    beside the other, one stays.
+    A test stands until the dropped variables prove to have hidden half of its variable. So of two near-copies, each
+    needless beside the other, one stays; but an irrelevant variable gets no second chance as a dropped one's proxy.
     """
     present, dropped = np.ones_like(problem.among), []
-    pvalues: dict[int, float] = {}
-    doubtful = problem.among.nonzero()[0].tolist()
-    while doubtful:
+    tests: dict[int, Test] = {}
+    while True:
         z, m, place = problem.z[:, present], int(present[: problem.m].sum()), present.cumsum() - 1
-        tests = {k: Test(z, m, int(place[k]), alpha, rng, solver) for k in doubtful}
-        for test in tests.values():
-            test.extend()
-        weakest = _weakest({k: tests[k] for k in removable(present, problem.m, problem.among) if k in tests}, alpha)
-        while weakest is None and (unsettled := [test for test in tests.values() if not test.settled]):
-            unsettled[0].extend()  # the last input or output stays, but still gets its p-value
-        pvalues |= {k: test.pvalue for k, test in tests.items()}
-        if weakest is None:
+        for k in np.flatnonzero(present & problem.among).tolist():
+            fresh = Test(z, m, int(place[k]), alpha, rng, solver)
+            if k not in tests or fresh.own_variance > 2 * tests[k].own_variance:
+                tests[k] = fresh
+                fresh.extend()
+        if (weakest := _weakest({k: tests[k] for k in removable(present, problem.m, problem.among)}, alpha)) is None:
             break
         present[weakest] = False
         dropped.append(weakest)
-        doubtful = [k for k in doubtful if k != weakest and pvalues[k] > alpha / 20]
-    return pvalues, dropped
+    for test in tests.values():
+        while not test.settled:  # the last input or output stays, but still gets its p-value
+            test.extend()
+    return {k: test.pvalue for k, test in tests.items()}, dropped
 
 
 def _weakest(tests: dict[int, Test], alpha: float) -> int | None:

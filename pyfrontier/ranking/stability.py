@@ -19,7 +19,7 @@ from pyfrontier.report import Result, Summary, plots
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SHARE = 0.5
+SHARE = 0.65  # chosen by simulation: see docs/calibration.md
 
 
 def draw_units(n: int, rng: np.random.Generator) -> Ints:

@@ -1,0 +1,80 @@
+"""A long differential run: the kernels against HiGHS on awkward generated data. It exits 1 if they ever disagree.
+
+Usage: python benchmarks/stress.py [SAMPLES [FIRST_SEED]]
+For numba's bounds checks, set NUMBA_BOUNDSCHECK=1, and NUMBA_CACHE_DIR to an empty folder.
+"""
+
+import sys
+import warnings
+from collections import Counter
+
+import numpy as np
+from joblib import Parallel, delayed
+
+import pyfrontier as pf
+from awkward import KINDS, awkward
+from pyfrontier.errors import DataError, SolverError
+
+QUIET = {"n_jobs": 1, "progress": False}
+
+
+def linear(formula, data, rng, solver):
+    """Several measures on one technology, each scaled to be of order one, and the solvers that were used."""
+    options = {"rts": str(rng.choice(["vrs", "crs", "drs", "irs"])), "solver": solver, **QUIET}
+    fit = pf.dea(formula, data, orientation=str(rng.choice(["input", "output"])), **options)
+    size, other = data.sum(axis=1), data * rng.uniform(0.5, 1.5, data.shape)
+    slack = fit.slacks.sum(axis=1)
+    answers = {"efficiency": fit.efficiency, "super": fit.super_efficiency, "slack": slack / (slack + size)}
+    answers |= {"ddf": fit.ddf("mean")["delta"], "predict": fit.predict(other)}
+    solvers = [fit.solver]
+    if (data > 0).all(axis=None):
+        sbm = pf.sbm(formula, data, **options)
+        answers["sbm"] = sbm.efficiency
+        solvers.append(sbm._model.solver)
+    return answers, sum((solver.tally for solver in solvers), Counter())
+
+
+def one_class(formula, data, rng, solver):
+    mu, nu = -(10 ** rng.uniform(-2, 0)), rng.choice([0.001, 0.1, 0.3])
+    fit = pf.ocem(formula, data, mu=mu, nu=nu, **QUIET)
+    machine, engine = fit.technology, type(fit.solver)(solver, **QUIET)
+    answers = {}
+    for share in (1, 0.5, 0.2, 0.05):  # on the same hyperplanes, which are not unique in degenerate data
+        refit = machine.fit(machine.z, machine.m, machine.scale, machine.planes, share * mu, nu, engine)
+        answers[f"w at {share} mu"] = refit.w / -mu
+    return answers, engine.tally
+
+
+def trial(seed):
+    warnings.simplefilter("ignore", pf.FrontierWarning)
+    rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
+    sample = awkward(kind, rng.integers(2, 90), rng.integers(1, 7), rng.integers(1, 5), seed)
+    tally, faults = Counter(), []
+    for check in (linear, one_class):
+        try:
+            ours, used = check(*sample, np.random.default_rng(seed), "auto")
+        except DataError:  # too few units, repeated columns or no frontier
+            continue
+        except SolverError as error:
+            faults.append(f"seed {seed}, {kind}: {error}")
+            continue
+        tally.update({f"{check.__name__}: {name}": count for name, count in used.items()})
+        try:
+            theirs, _ = check(*sample, np.random.default_rng(seed), "highs")
+        except SolverError:
+            tally[f"{check.__name__}: samples that HiGHS alone could not solve"] += 1
+            continue
+        wrong = [name for name in ours if not np.allclose(ours[name], theirs[name], rtol=1e-6, atol=1e-7)]
+        faults += [f"seed {seed}, {kind}: {name} differs" for name in wrong]
+    return tally, faults
+
+
+if __name__ == "__main__":
+    samples, first = (int(number) for number in [*sys.argv[1:], *["5000", "0"][len(sys.argv) - 1 :]])
+    total, failed = Counter(), False
+    for tally, faults in Parallel(-1, return_as="generator")(map(delayed(trial), range(first, first + samples))):
+        total.update(tally)
+        for fault in faults:
+            print(failed := fault, flush=True)
+    print(*(f"{name}: {count:,}" for name, count in sorted(total.items())), sep="\n")
+    sys.exit(bool(failed))
