@@ -22,6 +22,8 @@ SMALLEST_PIVOT = 1e-10
 EASING = 1e-9
 ROUGH = 1e-7  # relative gain that single precision can see
 ACCEPTED = 1e-10  # relative residual that passes the check
+SHORTLIST = 128  # columns priced before all the rest
+STRETCHES = 32  # columns added to it by each pass over all
 NONE = -1
 
 
@@ -40,8 +42,11 @@ class Workspace(NamedTuple):
     prices: Floats  # of the rows, unscaled
     column: Floats  # the entering column
     rate: Floats  # how fast each basic variable falls as that column enters
+    reach: Floats  # the step at which each basic variable blocks
     reduced: Floats  # reduced gain of each reference column, unscaled
     rough: np.ndarray  # the reference in single precision: unit columns, rows padded to a multiple of four
+    listed: Ints  # the columns whose copies lead `rough`, as a shortlist; empty for a small reference
+    stocked: Ints  # how many have been put there
     rough_scale: Floats  # the size of each row that `rough` was divided by
     rough_prices: np.ndarray
     rough_reduced: np.ndarray
@@ -50,13 +55,16 @@ class Workspace(NamedTuple):
     @classmethod
     def of(cls, batch: LinearBatch) -> "Workspace":
         _, rows, n = batch.reference.shape
-        padded, rough_reduced = -(-rows // 4) * 4, np.zeros(-(-n // 32) * 32, np.float32)
+        listed = np.zeros(SHORTLIST * (n > 12 * SHORTLIST), np.int64)
+        padded, rough_reduced = -(-rows // 4) * 4, np.zeros(len(listed) + -(-n // 32) * 32, np.float32)
         return cls(
             basis=np.zeros(rows, np.int64),
             columns=np.zeros((rows, rows)),
             inverse=np.zeros((rows, rows)),
             reduced=np.zeros(n),
             rough=np.zeros((padded, len(rough_reduced)), np.float32),
+            listed=listed,
+            stocked=np.zeros(1, np.int64),
             rough_prices=np.zeros(padded, np.float32),
             rough_reduced=rough_reduced,
             rough_order=rough_reduced.view(np.int32),
@@ -64,7 +72,7 @@ class Workspace(NamedTuple):
         )
 
 
-_VECTORS = ("value", "gain", "lower", "upper", "scale", "row_scale", "prices", "column", "rate", "rough_scale")
+_VECTORS = ("value", "gain", "lower", "upper", "scale", "row_scale", "prices", "column", "rate", "reach", "rough_scale")
 
 
 @kernel
@@ -98,9 +106,12 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace) -> 
     The limit on pivots rules out cycling: a program that reaches it goes to a general solver, as does an unbounded one.
     """
     exacting = False  # the search is quick and rough until it finds nothing; then it looks once more, exactly
-    for _ in range(100 + 40 * len(work.basis)):
+    patience = 5 * len(work.basis) + 10
+    for count in range(1, 12 * patience):
         if exacting:
             _refine_values(batch, k, work)
+        elif count % patience == 0:
+            _ease(work)
         feasible = _set_prices(work)
         if exacting:
             _refine_prices(batch, k, feasible, work)
@@ -127,10 +138,17 @@ def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
         work.row_scale[i] = 1 / size
         work.basis[i], work.scale[i], work.gain[i] = first_slack + i, size, batch.slack_gain[k, i] * size
         work.lower[i], work.upper[i] = 0.0, 0.0 if batch.equal[i] else np.inf
-        # Frontier vertices are highly degenerate. Easing each row by its own amount stops the search from stalling
-        # there, and `_refine_values` takes the easing back.
-        easing = 0.0 if batch.equal[i] else EASING * np.sqrt(i + 2.0)
-        work.value[i] = easing - batch.rhs[k, i] * work.row_scale[i]
+        work.value[i] = -batch.rhs[k, i] * work.row_scale[i]
+        for slot in range(len(work.listed)):  # an answer must not depend on which programs came before it
+            work.rough[i, slot] = 0.0
+    work.stocked[0] = 0
+
+
+@step
+def _ease(work: Workspace) -> None:
+    """Lift each basic value by its own tiny amount, which ends a stall at a degenerate vertex."""
+    for i in range(len(work.basis)):
+        work.value[i] += EASING * np.sqrt(i + 2.0) * (work.upper[i] > 0)
 
 
 @step
@@ -158,9 +176,10 @@ def _set_prices(work: Workspace) -> bool:
 def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float, work: Workspace) -> int:
     rows, n, variables = len(work.basis), batch.reference.shape[2], len(batch.free)
     for e in range(variables):
-        reduced, magnitude = _own_reduced_gain(batch, k, e, feasible, work.prices)
-        if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude and not _is_basic(work, n + e):
-            return n + e
+        if not _is_basic(work, n + e):
+            reduced, magnitude = _own_reduced_gain(batch, k, e, feasible, work.prices)
+            if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude:
+                return n + e
     best, most = NONE, least * _largest_price(batch, k, work)
     for r in range(rows):
         reduced = (feasible * batch.slack_gain[k, r] - work.prices[r]) * batch.size[k, r]
@@ -210,36 +229,71 @@ def _round_reference(reference: Floats, work: Workspace) -> None:
         for j in range(n):
             norm[j] += (reference[r, j] / work.rough_scale[r]) ** 2
     for r in range(rows):
+        rough = work.rough[r, len(work.listed) :]
         for j in range(n):
-            work.rough[r, j] = reference[r, j] / (work.rough_scale[r] * np.sqrt(norm[j]))
+            rough[j] = reference[r, j] / (work.rough_scale[r] * np.sqrt(norm[j]))
 
 
 @step
 def _proposed_column(reference: Floats, omit: Ints, work: Workspace) -> int:
-    """The reference column that gains most in single precision, if its gain is real."""
-    rough, p, reduced, order = work.rough, work.rough_prices, work.rough_reduced, work.rough_order
-    total = 1e-300
+    """The column that gains most in single precision, if its gain is real: from the shortlist, or else from all."""
+    total, listed = 1e-300, len(work.listed)
     for r in range(len(work.prices)):
         total += abs(work.prices[r]) * work.rough_scale[r]
     for r in range(len(work.prices)):
-        p[r] = work.prices[r] * work.rough_scale[r] / total
-    for j in range(len(reduced)):
+        work.rough_prices[r] = work.prices[r] * work.rough_scale[r] / total
+    stop = listed or len(work.rough_reduced)
+    while True:
+        _price_roughly(stop, work)
+        for j in range(len(omit)):
+            work.rough_reduced[listed + omit[j]] = 0.0
+        place = _largest(work.rough_order[:stop])
+        best = work.listed[place] if place < listed else place - listed
+        if work.rough_reduced[place] > 0 and _relative_gain(reference, work.prices, best) > ROUGH:
+            if stop > listed > 0:
+                _restock(work)
+            return best
+        if stop > listed:
+            return NONE
+        stop = len(work.rough_reduced)
+
+
+@step
+def _price_roughly(stop: int, work: Workspace) -> None:
+    rough, p, reduced = work.rough, work.rough_prices, work.rough_reduced
+    for j in range(stop):
         reduced[j] = p[0] * rough[0, j] + p[1] * rough[1, j] + p[2] * rough[2, j] + p[3] * rough[3, j]
     for quad in range(1, len(p) // 4):
         a, b, c, d = rough[4 * quad], rough[4 * quad + 1], rough[4 * quad + 2], rough[4 * quad + 3]
         pa, pb, pc, pd = p[4 * quad], p[4 * quad + 1], p[4 * quad + 2], p[4 * quad + 3]
-        for j in range(len(reduced)):
+        for j in range(stop):
             reduced[j] += pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j]
-    for j in range(len(omit)):
-        reduced[omit[j]] = 0.0
-    most, best = np.int32(0), np.int32(0)
+
+
+@step
+def _largest(order: np.ndarray) -> int:
+    """The place of the largest positive entry, or 0. Two passes that vectorise beat one that does not."""
+    most, place = np.int32(1), np.int32(0)
     for j in range(len(order)):
         most = max(most, order[j])
     for j in range(len(order)):
-        best = max(best, np.int32(j) if order[j] == most else np.int32(0))
-    if most == 0 or _relative_gain(reference, work.prices, int(best)) <= ROUGH:
-        return NONE
-    return int(best)
+        place = max(place, np.int32(j) if order[j] == most else np.int32(0))
+    return int(place)
+
+
+@step
+def _restock(work: Workspace) -> None:
+    """Put the best column of each stretch of the reference on the shortlist, in place of the oldest entries."""
+    listed = len(work.listed)
+    width = -(-(len(work.rough_reduced) - listed) // STRETCHES)
+    for start in range(listed, len(work.rough_reduced), width):
+        place = start + _largest(work.rough_order[start : start + width])
+        if work.rough_reduced[place] > 0:
+            slot = work.stocked[0] % listed
+            work.stocked[0] += 1
+            work.listed[slot] = place - listed
+            for r in range(len(work.rough)):
+                work.rough[r, slot] = work.rough[r, place]
 
 
 @step
@@ -319,47 +373,43 @@ def _ratio_test(work: Workspace) -> tuple[int, float]:
     Feasible variables stay so; among those that block at nearly the same point, the largest pivot leaves (Harris).
     Infeasible ones may pass their bound, and the step ends early once the last of them has reached it.
     """
-    limit, last, farthest = np.inf, NONE, 0.0
-    for i in range(len(work.basis)):
-        rate, need = work.rate[i], _infeasibility(work, i)
-        if need * rate < -SMALLEST_PIVOT and work.value[i] / rate > farthest:
-            last, farthest = i, work.value[i] / rate
-        if _blocks(work, i):
-            limit = min(limit, work.value[i] / rate + 0.1 * TOLERANCE / abs(rate))
+    limit, last, farthest, reach = np.inf, NONE, 0.0, work.reach
+    for i in range(len(work.basis)):  # written with selections, as branches here would be unpredictable
+        value, rate, per_rate = work.value[i], work.rate[i], 1 / work.rate[i]
+        falls, rises = rate > SMALLEST_PIVOT, rate < -SMALLEST_PIVOT
+        low, high = value < work.lower[i] - TOLERANCE, value > work.upper[i] + TOLERANCE
+        blocks = (falls & (work.lower[i] == 0) & ~low) | (rises & (work.upper[i] == 0) & ~high)
+        reach[i] = value * per_rate if blocks else np.inf
+        limit = min(limit, reach[i] + 0.1 * TOLERANCE * abs(per_rate))
+        mends = ((low & rises) | (high & falls)) & (value * per_rate > farthest)
+        last, farthest = (i, value * per_rate) if mends else (last, farthest)
     if last != NONE and farthest <= limit:
         return last, farthest
     leaving, largest = NONE, 0.0
-    for i in range(len(work.basis)):
-        if _blocks(work, i) and abs(work.rate[i]) > largest and work.value[i] / work.rate[i] <= limit:
-            leaving, largest = i, abs(work.rate[i])
-    return leaving, work.value[leaving] / work.rate[leaving]
-
-
-@step
-def _blocks(work: Workspace, i: int) -> bool:
-    """Whether basic variable i is heading for a bound that it now respects."""
-    falls = (work.rate[i] > SMALLEST_PIVOT) & (work.lower[i] == 0) & (work.value[i] >= -TOLERANCE)
-    rises = (work.rate[i] < -SMALLEST_PIVOT) & (work.upper[i] == 0) & (work.value[i] <= TOLERANCE)
-    return falls | rises
+    for i in range(len(work.basis) if limit < np.inf else 0):
+        pivot = abs(work.rate[i]) if reach[i] <= limit else 0.0
+        leaving, largest = (i, pivot) if pivot > largest else (leaving, largest)
+    return leaving, reach[leaving]
 
 
 @step
 def _pivot(work: Workspace, leaving: int, length: float) -> None:
-    rows, factor = len(work.basis), 1 / work.rate[leaving]
+    rows, factor, row = len(work.basis), 1 / work.rate[leaving], work.reach
     for r in range(rows):
-        work.inverse[leaving, r] *= factor
+        row[r] = work.inverse[leaving, r] * factor
     for i in range(rows):
         rate = work.rate[i]
-        if i != leaving and rate != 0:
-            work.value[i] -= length * rate
-            for r in range(rows):
-                work.inverse[i, r] -= rate * work.inverse[leaving, r]
+        work.value[i] -= length * rate
+        for r in range(rows):
+            work.inverse[i, r] -= rate * row[r]
+    for r in range(rows):
+        work.inverse[leaving, r] = row[r]
     work.value[leaving] = length
 
 
 @step
 def _refine_values(batch: LinearBatch, k: int, work: Workspace) -> None:
-    """One step of iterative refinement on the basic values. It undoes the easing and the rounding of pivots."""
+    """One step of iterative refinement on the basic values. It undoes any easing and the rounding of pivots."""
     rows, residual = len(work.basis), work.column
     for r in range(rows):
         residual[r] = batch.rhs[k, r] * work.row_scale[r]

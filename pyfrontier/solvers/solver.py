@@ -41,9 +41,9 @@ class Solver:
         out = LinearSolution.empty(batch)
         if self.name == "auto":
             _, rows, n = batch.reference.shape
-            # A piece takes from 2 to 50 ms: long beside starting a thread, and short beside a user's patience.
-            cost = rows**2 * (n + 300)
-            size = int(min(max(len(out.objective) / (8 * self.threads), 6e6 / cost), 2e8 / cost))
+            # Pieces are long beside starting a thread, short beside a user's patience, and several for each thread.
+            cost, share = rows**2 * (n + 300), len(out.objective) / (1 if self.threads == 1 else 16 * self.threads)
+            size = int(min(max(share, 6e6 / cost), 4e8 / cost))
             spread(
                 lambda piece: simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(batch)),
                 slices(len(out.objective), size),
