@@ -34,9 +34,9 @@ def matrices(formula, data):
 
 
 def seconds(call, budget=1.5):
-    """The best time of as many runs as fit in the budget."""
+    """The best time of as many runs as fit in the budget, and of at least two unless one takes ten seconds."""
     times = []
-    while sum(times) < budget and len(times) < 30:
+    while len(times) < 30 and sum(times) < (budget if len(times) > 1 else 10):
         started = time.perf_counter()
         call()
         times.append(time.perf_counter() - started)

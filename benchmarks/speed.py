@@ -235,6 +235,8 @@ def report(row):
     if tally := getattr(getattr(results[0], "solver", None), "tally", None):
         cells[6] = f"{1 - tally['compiled kernels'] / tally.total():.3%}" if tally.total() else ""
     print("|", " | ".join(cells), "|", flush=True)
+    for worker in multiprocessing.active_children():  # or this fork would wait until joblib's workers time out
+        worker.terminate()
 
 
 def main(words):

@@ -54,6 +54,11 @@ def step(function: F) -> F:
     return cast(F, numba.njit(**options)(function))
 
 
+def stage(function: F) -> F:
+    """A step made of steps. numba pastes it into its caller, which spares LLVM optimising those steps once more."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 class _CompileNotice(event.Listener):
     """Explains the wait, once, when a kernel is not in the cache."""
 

@@ -6,7 +6,7 @@ phi(z) = (-z, -max(mu, p . z + q)),     and z lies in the technology when w . (p
 import numpy as np
 
 from pyfrontier.arrays import Floats
-from pyfrontier.compiled import kernel, step
+from pyfrontier.compiled import kernel, stage, step
 from pyfrontier.oneclass.hyperplanes import Hyperplanes
 
 
@@ -81,7 +81,7 @@ def _gather(planes: Hyperplanes, mu: float, w: Floats, work: Floats) -> tuple[in
     return h, budget
 
 
-@step
+@stage
 def _distance(z: Floats, g: Floats, w: Floats, h: int, budget: float, work: Floats) -> float:
     d = len(z)
     height, rise, level, slope = work[d + 2], work[d + 3], -budget, 0.0

@@ -11,11 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
-from pyfrontier.ranking.scores import logs, output_efficiency
+from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.ranking.scores import efficiency_without, logs, output_efficiency
 from pyfrontier.solvers import Solver
 
-BLOCK = 10  # draws at a time
+BLOCK = 10  # draws at a time, and twice as many once the verdict looks close
 EXCEEDANCES = 6  # draws as extreme as the real sample that end the test (Besag and Clifford 1991)
 
 
@@ -34,7 +34,7 @@ class Test:
     settled: bool = False
 
     def extend(self) -> None:
-        columns = self._draws(BLOCK)
+        columns = self._draws(BLOCK * (1 + (len(self.signs) > BLOCK)))
         if not len(self.signs):
             columns[0] = self.z[:, self.k]
         self.signs = np.vstack([self.signs, self._signs(columns)])
@@ -49,7 +49,7 @@ class Test:
     @cached_property
     def own_variance(self) -> float:
         """How much of the variable the others on its side leave unexplained, which is all that the test can use."""
-        return float(self._residuals(self._scores[:, self.k], self._scores).var())
+        return float(_residuals(self._scores[:, self.k], self._score_basis).var())
 
     @cached_property
     def _scores(self) -> Floats:
@@ -59,29 +59,49 @@ class Test:
         pairs = zip(np.sort(self.z, axis=0).T, self.z.T, strict=True)
         return ndtri(np.array([a.searchsorted(b) + a.searchsorted(b, "right") for a, b in pairs]).T / (2 * len(self.z)))
 
-    def _side(self) -> np.ndarray:
+    def _side(self) -> Bools:
         return (np.arange(self.z.shape[1]) < self.m) == (self.k < self.m)
 
-    def _residuals(self, own: Floats, all_columns: Floats) -> Floats:
-        """Each row of `own`, less its fit on the side's other columns."""
+    def _basis(self, columns: Floats) -> Floats:
+        """An orthonormal basis for a constant and the side's other columns."""
         others = self._side() & (np.arange(self.z.shape[1]) != self.k)
-        basis = np.c_[all_columns[:, others], np.ones(len(self.z))]
-        return own - own @ np.linalg.pinv(basis).T @ basis.T
+        basis, lengths, _ = np.linalg.svd(np.c_[columns[:, others], np.ones(len(self.z))], full_matrices=False)
+        return basis[:, lengths > 1e-10 * lengths[0]]
+
+    @cached_property
+    def _score_basis(self) -> Floats:
+        return self._basis(self._scores)
+
+    @cached_property
+    def _opposite(self) -> Floats:
+        """The log size of the other side, less what this side's other columns explain."""
+        opposite = np.abs(self.z[:, ~self._side()])
+        size = logs((opposite / np.maximum(opposite.mean(axis=0), 1e-300)).sum(axis=1, keepdims=True))[:, 0]
+        return _residuals(size, self._basis(logs(self.z)))
+
+    @cached_property
+    def _movable(self) -> Ints:
+        """A unit that is efficient without the variable is efficient in every draw, so only the rest are scored."""
+        scores = efficiency_without(self.z, self.m, np.array([self.k]), self.solver)[0]
+        return np.flatnonzero((scores < 1) | (scores == scores.min()))
 
     def _draws(self, count: int) -> Floats:
         scores = self._scores
-        residual = self._residuals(scores[:, self.k], scores)
-        drawn = self._residuals(self.rng.permuted(np.tile(residual, (count, 1)), axis=1), scores)
+        residual = _residuals(scores[:, self.k], self._score_basis)
+        drawn = _residuals(self.rng.permuted(np.tile(residual, (count, 1)), axis=1), self._score_basis)
         drawn *= residual.std() / np.maximum(drawn.std(axis=1, keepdims=True), 1e-12)
         return np.sort(self.z[:, self.k])[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1)]
 
     def _signs(self, columns: Floats) -> Floats:
         samples = self.z[None].repeat(len(columns), 0)
         samples[:, :, self.k] = columns
-        looseness = (np.log(output_efficiency(samples, self.m, self.solver).clip(1e-3)) ** 2).mean(axis=1)
-        opposite = self.z[:, ~self._side()]
-        size = logs((opposite / np.maximum(np.abs(opposite).mean(axis=0), 1e-300)).sum(axis=1, keepdims=True))[:, 0]
-        return np.c_[-looseness, self._residuals(logs(columns.T).T, logs(self.z)) @ size]
+        scores = output_efficiency(samples, self.m, self.solver, self._movable)
+        looseness = (np.log(scores.clip(1e-3)) ** 2).sum(axis=1)
+        return np.c_[-looseness, self._opposite @ logs(columns.T)]
+
+
+def _residuals(rows: Floats, basis: Floats) -> Floats:
+    return rows - rows @ basis @ basis.T
 
 
 def _student_tail(real: float, draws: Floats) -> float:

@@ -8,9 +8,10 @@ from pyfrontier.envelopment.resampled import farrell_against
 from pyfrontier.solvers import Solver
 
 
-def output_efficiency(samples: Floats, m: int, solver: Solver) -> Floats:
-    """For each sample in a stack, each unit's output as a share of the most that VRS DEA allows: from 0 to 1."""
-    return 1 / farrell_against(Hull(samples, m, "vrs", solver), samples, samples, np.arange(samples.shape[2]) >= m)
+def output_efficiency(samples: Floats, m: int, solver: Solver, units: Ints | slice = slice(None)) -> Floats:
+    """For each sample in a stack, the units' output as a share of the most that VRS DEA allows: from 0 to 1."""
+    outputs = np.arange(samples.shape[2]) >= m
+    return 1 / farrell_against(Hull(samples, m, "vrs", solver), samples, samples[:, units], outputs)
 
 
 def efficiency_without(z: Floats, m: int, candidates: Ints, solver: Solver) -> Floats:

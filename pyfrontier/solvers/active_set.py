@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, step
+from pyfrontier.compiled import kernel, stage, step
 from pyfrontier.solvers.programs import OneClassBatch, OneClassSolution
 
 ROUNDING = 1e-13  # relative error that arithmetic alone explains
@@ -139,7 +139,7 @@ def _most_urgent(features: Floats, alpha: Floats, bound: float, w: Floats, noise
     return best
 
 
-@step
+@stage
 def _level_margins(
     features: Floats, alpha: Floats, bound: float, w: Floats, count: int, noise: float, work: Workspace
 ) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, step
+from pyfrontier.compiled import kernel, stage, step
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
 ROUNDING = 1e-14  # relative error that arithmetic alone explains
@@ -47,7 +47,8 @@ class Workspace(NamedTuple):
     rough: np.ndarray  # the reference in single precision: unit columns, rows padded to a multiple of four
     listed: Ints  # the columns whose copies lead `rough`, as a shortlist; empty for a small reference
     stocked: Ints  # how many have been put there
-    rough_scale: Floats  # the size of each row that `rough` was divided by
+    favour: np.ndarray  # a factor on each column's rough gain
+    rough_scale: Floats  # the signed size of each row that `rough` was divided by
     rough_prices: np.ndarray
     rough_reduced: np.ndarray
     rough_order: np.ndarray  # the same memory as integers: they order positive floats, and their maximum vectorises
@@ -64,6 +65,7 @@ class Workspace(NamedTuple):
             reduced=np.zeros(n),
             rough=np.zeros((padded, len(rough_reduced)), np.float32),
             listed=listed,
+            favour=rough_reduced.copy(),
             stocked=np.zeros(1, np.int64),
             rough_prices=np.zeros(padded, np.float32),
             rough_reduced=rough_reduced,
@@ -83,6 +85,7 @@ def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: 
         if k == start or batch.sample[k] != batch.sample[k - 1]:
             _round_reference(reference, work)
         _start_from_slacks(batch, k, work)
+        _favour_neighbours(batch.size[k], work)
         ending = _iterate(batch, k, reference, work)
         _write_solution(batch, k, ending, work, out)
         if not _proves_itself(batch, k, out, ACCEPTED):  # the search ended on the check of the reference columns
@@ -99,7 +102,7 @@ def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, red
     )
 
 
-@step
+@stage
 def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace) -> float:
     """Pivot until no column gains. Returns 0 at an optimum, -inf if infeasible, and NaN on giving up.
 
@@ -222,10 +225,10 @@ def _round_reference(reference: Floats, work: Workspace) -> None:
     for j in range(n):
         norm[j] = 1e-300
     for r in range(rows):
-        total = 0.0
+        total, net = 0.0, 0.0
         for j in range(n):
-            total += abs(reference[r, j])
-        work.rough_scale[r] = total / n if total > 0 else 1.0
+            total, net = total + abs(reference[r, j]), net + reference[r, j]
+        work.rough_scale[r] = 1.0 if total == 0 else total / n if net > 0 else -total / n
         for j in range(n):
             norm[j] += (reference[r, j] / work.rough_scale[r]) ** 2
     for r in range(rows):
@@ -235,11 +238,26 @@ def _round_reference(reference: Floats, work: Workspace) -> None:
 
 
 @step
+def _favour_neighbours(size: Floats, work: Workspace) -> None:
+    """A unit's peers resemble it, so favouring the columns at a small angle to it saves pivots."""
+    length, cosine = 0.0, work.rough_reduced
+    for r in range(len(size)):
+        length += (size[r] / work.rough_scale[r]) ** 2
+    for r in range(len(size)):
+        work.rough_prices[r] = size[r] / (abs(work.rough_scale[r]) * length**0.5)
+    for j in range(len(cosine)):
+        work.favour[j] = 1.0
+    _price_roughly(len(cosine), work)
+    for j in range(len(cosine)):
+        work.favour[j] = np.float32(1) / (np.float32(1.15) - cosine[j])
+
+
+@stage
 def _proposed_column(reference: Floats, omit: Ints, work: Workspace) -> int:
     """The column that gains most in single precision, if its gain is real: from the shortlist, or else from all."""
     total, listed = 1e-300, len(work.listed)
     for r in range(len(work.prices)):
-        total += abs(work.prices[r]) * work.rough_scale[r]
+        total += abs(work.prices[r] * work.rough_scale[r])
     for r in range(len(work.prices)):
         work.rough_prices[r] = work.prices[r] * work.rough_scale[r] / total
     stop = listed or len(work.rough_reduced)
@@ -260,14 +278,14 @@ def _proposed_column(reference: Floats, omit: Ints, work: Workspace) -> int:
 
 @step
 def _price_roughly(stop: int, work: Workspace) -> None:
-    rough, p, reduced = work.rough, work.rough_prices, work.rough_reduced
+    rough, p, reduced, favour = work.rough, work.rough_prices, work.rough_reduced, work.favour
     for j in range(stop):
-        reduced[j] = p[0] * rough[0, j] + p[1] * rough[1, j] + p[2] * rough[2, j] + p[3] * rough[3, j]
+        reduced[j] = favour[j] * (p[0] * rough[0, j] + p[1] * rough[1, j] + p[2] * rough[2, j] + p[3] * rough[3, j])
     for quad in range(1, len(p) // 4):
         a, b, c, d = rough[4 * quad], rough[4 * quad + 1], rough[4 * quad + 2], rough[4 * quad + 3]
         pa, pb, pc, pd = p[4 * quad], p[4 * quad + 1], p[4 * quad + 2], p[4 * quad + 3]
         for j in range(stop):
-            reduced[j] += pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j]
+            reduced[j] += favour[j] * (pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j])
 
 
 @step
@@ -291,7 +309,7 @@ def _restock(work: Workspace) -> None:
         if work.rough_reduced[place] > 0:
             slot = work.stocked[0] % listed
             work.stocked[0] += 1
-            work.listed[slot] = place - listed
+            work.listed[slot], work.favour[slot] = place - listed, work.favour[place]
             for r in range(len(work.rough)):
                 work.rough[r, slot] = work.rough[r, place]
 
@@ -329,7 +347,7 @@ def _best_column(reference: Floats, prices: Floats, omit: Ints, tolerance: float
     return best
 
 
-@step
+@stage
 def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasible: bool, work: Workspace) -> bool:
     """Bring a variable into the basis. Returns False if nothing blocks it."""
     rows, n, variables = len(work.basis), reference.shape[1], len(batch.free)
