@@ -1,12 +1,14 @@
 """The data that the benchmarks time, and the peers that they are timed against."""
 
 import time
+from functools import partial
 
 import highspy
 import numpy as np
 import pandas as pd
 
 import pyfrontier as pf
+from pyfrontier.simulation.contestants import AS_PRINTED
 
 SAMPLE = 200  # programs from which the time of a longer loop is estimated
 
@@ -68,8 +70,11 @@ def highs_loop(formula, data):
 
 
 def study_on_highs():
-    """Seconds for the paper's whole study on HiGHS, from one replication of it."""
-    return 100 * seconds(lambda: pf.study(replications=1, solver="highs", n_jobs=1, progress=False))
+    """Seconds for the paper's whole study on HiGHS, ranking by ranking, from one replication of it."""
+    options = {"replications": 1, "solver": "highs", "n_jobs": 1, "progress": False}
+    return 100 * sum(
+        seconds(partial(pf.study, methods={name: method}, **options)) for name, method in AS_PRINTED.items()
+    )
 
 
 def dealib(formula, data):

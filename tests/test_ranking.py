@@ -21,7 +21,6 @@ def first_round(ranking):
 def test_the_first_shuffling_round_against_algorithm_1():
     step = first_round(pf.rank(FORMULA, DATA, repeats=1, scale=False, seed=5))
     z, rng = np.c_[-X, Y], np.random.default_rng(5)
-    rng.permutation(len(z))  # the tuning split
     order, planes, (mu, nu) = rng.permuted(np.arange(len(z))), plain.hyperplanes(z), step.iloc[0][["mu", "nu"]]
     base = plain.Ocem(z, planes, mu, nu).error(z, 3)
     assert_allclose(step["error"], base, rtol=1e-6)

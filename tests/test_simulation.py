@@ -54,6 +54,11 @@ def test_a_method_gains_nothing_from_the_order_of_columns():
     assert_allclose(study.accuracy()["share"], 1 / 3, atol=0.05)
 
 
+def test_a_methods_results_do_not_depend_on_the_others_in_the_study():
+    together = pf.study(SMALL, ["shuffle", "dual"], replications=30, n_jobs=1)
+    assert orders(together)[1::2] == orders(pf.study(SMALL, ["dual"], replications=30, n_jobs=1))
+
+
 def test_failures_are_counted():
     def fragile(formula, data):
         return pf.rank(formula, data[: 30 if data.columns[0] == "a" else 3], method="dea")

@@ -75,7 +75,7 @@ def ocem(
     units, engine = netputs(formula, data, model="pf.ocem", id=id), Solver(solver, n_jobs, progress)
     check_production(units, "pf.ocem")
     check_distinct(units)
-    tuned = tune(units.z, units.m, scale, generator(seed), engine, mu, nu)
+    tuned = tune(units.z, units.m, scale, generator(seed).permutation(len(units.z)), engine, mu, nu)
     call = call_text("ocem", formula, mu=mu, nu=nu, scale=scale, orientation=orientation, seed=seed)
     fit = OCEM(call, units, tuned.machine, orientation, engine, tuned.grid)
     warn_of_infinite(fit.explain(units, fit.scores))

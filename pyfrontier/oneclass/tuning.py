@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
+from pyfrontier.arrays import Floats, Ints
 from pyfrontier.errors import DegenerateFitError
 from pyfrontier.oneclass.hyperplanes import Hyperplanes, find_hyperplanes, with_ceilings
 from pyfrontier.oneclass.machine import Machine, in_pieces, output_errors, penalty, program
@@ -24,7 +24,7 @@ class Grid(NamedTuple):
 class Tuned(NamedTuple):
     machine: Machine
     grid: Grid
-    error: float  # of the final fit, in logs if that was asked
+    error: float  # of the final fit
     capped: bool  # whether ceilings had to be added
 
 
@@ -40,14 +40,13 @@ def tune(
     z: Floats,
     m: int,
     standardise: bool,
-    rng: np.random.Generator,
+    split: Ints,
     solver: Solver,
     mu: float | None = None,
     nu: float | None = None,
     may_cap: bool = False,
-    in_logs: bool = False,
 ) -> Tuned:
-    """Fit OCEM, with whichever of mu and nu is None chosen by the error on held-out units.
+    """Fit OCEM, with whichever of mu and nu is None chosen by the error on the last 30% of the order `split`.
 
     If no hyperplane has q < 0, then w = 0 and the technology is everything. A ranking, which needs only errors to
     compare, `may_cap` the outputs to get a frontier all the same. Scores must not rest on that.
@@ -67,7 +66,7 @@ def tune(
     nus = low + (high - low) / 4 * np.arange(5) if nu is None else np.array([float(nu)])
     errors = np.full((1, 1), np.nan)
     if mu is None or nu is None:
-        shuffled = scaled.take(rng.permutation(n), axis=0)
+        shuffled = scaled.take(split, axis=0)
         train, test = shuffled[: round(0.7 * n)], shuffled[round(0.7 * n) :]
         pieces = in_pieces(
             lambda p: _test_errors(train, test, m, planes, mus[p], nus, solver), len(mus), n, planes, solver
@@ -76,7 +75,7 @@ def tune(
     for cell in _best_first(errors.ravel()):
         i, j = divmod(cell, len(nus))
         machine = Machine.fit(z, m, scale, planes, float(mus[i]), float(nus[j]), solver)
-        if (error := machine.error(in_logs)) < np.inf:
+        if (error := machine.error()) < np.inf:
             return Tuned(machine, Grid(mus, nus, errors), error, capped)
     raise DegenerateFitError(
         "OCEM finds no frontier that bounds the outputs. Its frontier is concave and passes through the origin, which "

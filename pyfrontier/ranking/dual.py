@@ -4,13 +4,13 @@ import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.oneclass.machine import Machine, program
-from pyfrontier.oneclass.tuning import CAPPED, tune
+from pyfrontier.oneclass.tuning import CAPPED
 from pyfrontier.ranking.elimination import Importance, Settings
 
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (7)."""
-    machine, _, error, capped = tune(z, m, settings.scale, settings.rng, settings.solver, may_cap=True)
+    machine, _, error, capped = settings.tuned(z, m)
     change = objective_changes(machine, candidates) / machine.objective
     return Importance(change**2, None, machine.mu, machine.nu, error, CAPPED * capped)
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.oneclass.tuning import Tuned, tune
 from pyfrontier.solvers import Solver
 
 
@@ -18,6 +20,18 @@ class Settings:
     solver: Solver
     repeats: int = 30
     scale: bool = True
+
+    def tuned(self, z: Floats, m: int) -> Tuned:
+        """OCEM for this round, on a fresh split."""
+        return self._tune(z, m, self._splits.permutation(len(z)))
+
+    def _tune(self, z: Floats, m: int, split: Ints) -> Tuned:
+        return tune(z, m, self.scale, split, self.solver, may_cap=True)
+
+    @cached_property
+    def _splits(self) -> np.random.Generator:
+        """A stream of their own, so that with one seed every method meets the same splits."""
+        return self.rng.spawn(1)[0]
 
 
 class Importance(NamedTuple):

@@ -5,14 +5,15 @@ import numpy as np
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.errors import DegenerateFitError
 from pyfrontier.oneclass.machine import in_pieces, output_errors, penalty, program
-from pyfrontier.oneclass.tuning import CAPPED, tune
+from pyfrontier.oneclass.tuning import CAPPED
 from pyfrontier.ranking.elimination import Importance, Settings
 
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (6), averaged over the shuffles. The hyperplanes, mu and nu stay as tuned."""
     in_logs = settings.scale
-    machine, _, error, capped = tune(z, m, settings.scale, settings.rng, settings.solver, may_cap=True, in_logs=in_logs)
+    machine, _, error, capped = settings.tuned(z, m)
+    error = machine.error(in_logs) if in_logs else error
     scaled, n, planes = z / machine.scale, len(z), machine.planes
     if error <= 1e-18 * (1 if in_logs else scaled[:, m:].max() ** 2):
         raise DegenerateFitError("Every unit lies on OCEM's frontier, so it has no error to compare. Use more units.")

@@ -1,14 +1,16 @@
 """The ranking methods that a study compares, and one trial of them all."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.entry import check_keywords
 from pyfrontier.errors import OptionError, check_choice, check_count, check_flag
+from pyfrontier.oneclass.tuning import Tuned
 from pyfrontier.ranking.elimination import Settings
 from pyfrontier.ranking.methods import METHODS, order_columns
 from pyfrontier.simulation.scenario import Scenario
@@ -43,32 +45,58 @@ def _options(method: str | dict) -> dict:
     return options
 
 
+@dataclass
+class _Tunings:
+    """The tunings of one sample, with their seconds, and how many seconds reusing them has saved."""
+
+    found: dict[tuple[bytes, bytes, bool], tuple[Tuned, float]] = field(default_factory=dict)
+    saved: float = 0.0
+
+
+@dataclass(frozen=True)
+class _SharingSettings(Settings):
+    """Methods that reach the same variables would tune OCEM alike, so that is done once."""
+
+    tunings: _Tunings = field(default_factory=_Tunings)
+
+    def _tune(self, z: Floats, m: int, split: Ints) -> Tuned:
+        key, started = (z.tobytes(), split.tobytes(), self.scale), perf_counter()
+        if key in self.tunings.found:
+            self.tunings.saved += self.tunings.found[key][1]
+        else:
+            self.tunings.found[key] = super()._tune(z, m, split), perf_counter() - started
+        return self.tunings.found[key][0]
+
+
 def trial(
     contestants: Sequence[Contestant], among: str, solver: str, scenario: Scenario, rng: np.random.Generator
 ) -> list:
-    """For each method, its order of the names (or why it failed) and its seconds, all on one sample."""
+    """Each method's order of the names (or why it failed) and the seconds that it would take alone, on one sample."""
     x, y, _ = scenario.draw(rng)
     m, names = x.shape[1], scenario.input_names + scenario.output_names
     columns = np.r_[rng.permutation(m), m + rng.permutation(y.shape[1])]  # so that no method gains by position
     z, names = np.c_[-x, y].take(columns, axis=1), [names[k] for k in columns]
     ranked = (np.arange(len(names)) < m) == (among == "inputs")
-    seed, outcomes = rng.integers(2**63), []
+    seed, engine, tunings, outcomes = rng.integers(2**63), Solver(solver, 1, False), _Tunings(), []
+
+    def order(contestant: Contestant) -> list[str]:
+        if callable(contestant):
+            return _users_order(contestant, z, m, names, ranked)
+        own = np.random.default_rng(seed)
+        settings = _SharingSettings(own, engine, contestant["repeats"], contestant["scale"], tunings)
+        return [names[k] for k in order_columns(z, m, ranked, contestant["method"], settings).order]
+
     for contestant in contestants:
-        started = perf_counter()
+        started = perf_counter() + tunings.saved
         try:
-            order: list[str] | str = _order(contestant, z, m, names, ranked, np.random.default_rng(seed), solver)
+            outcome: list[str] | str = order(contestant)
         except Exception as error:  # a user's own method may raise anything; it is counted and reported
-            order = f"{type(error).__name__}: {error}"
-        outcomes.append([order, perf_counter() - started])
+            outcome = f"{type(error).__name__}: {error}"
+        outcomes.append([outcome, perf_counter() + tunings.saved - started])
     return outcomes
 
 
-def _order(
-    contestant: Contestant, z: Floats, m: int, names: list[str], ranked: Bools, rng: np.random.Generator, solver: str
-) -> list[str]:
-    if isinstance(contestant, dict):
-        settings = Settings(rng, Solver(solver).inside_loop(), contestant["repeats"], contestant["scale"])
-        return [names[k] for k in order_columns(z, m, ranked, contestant["method"], settings).order]
+def _users_order(contestant: Callable, z: Floats, m: int, names: list[str], ranked: Bools) -> list[str]:
     answer = contestant(f"{' + '.join(names[m:])} ~ {' + '.join(names[:m])}", pd.DataFrame(np.abs(z), columns=names))
     order, wanted = list(getattr(answer, "order", answer)), sorted(np.compress(ranked, names).tolist())
     if sorted(order) != wanted:

@@ -55,7 +55,7 @@ def _trial(solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
     m, engine = len(scenario.exponents), Solver(solver).inside_loop()
     z = np.c_[-x[:, :m], y[:, : scenario.outputs]]
     try:
-        technologies = Hull(z, m, "vrs", engine), tune(z, m, True, rng, engine).machine
+        technologies = Hull(z, m, "vrs", engine), tune(z, m, True, rng.permutation(len(z)), engine).machine
     except DegenerateFitError as error:
         return [np.nan, np.nan, str(error)]
     outputs, length = np.arange(z.shape[1]) >= m, (z[:, m:] ** 2).sum(axis=1)
