@@ -132,7 +132,7 @@ class DEA(Fit, Benchmarked):
     def super_scores(self) -> Floats:
         """The super-efficiency of the used units, as an array."""
         scores, technology = self.scores.copy(), self.technology
-        units = np.flatnonzero(scores == 1)  # leaving out an inefficient unit does not move the frontier
+        units = np.flatnonzero(np.abs(scores - 1) < 1e-6)  # leaving out an inefficient unit does not move the frontier
         if isinstance(technology, Hull):
             units = np.intersect1d(units, technology.frame)
         if len(units):

@@ -10,6 +10,7 @@ from pyfrontier.errors import SolverError
 from pyfrontier.solvers import simplex
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
+MAGNITUDES = (1e2, 1e4, 1.0, 1e3, 10.0, 1e5)  # of w, in the units that a quadratic solver sees
 NEARLY = 1e-7  # the usual tolerance of general solvers
 
 
@@ -130,19 +131,37 @@ class _ScaledModel:
 
 
 def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClassSolution) -> None:
-    """Solve program k in its primal form; the alphas are the multipliers of its rows."""
-    origin, bound = batch.origin[k], batch.bound[k]
-    scale = np.abs(origin).max() or 1.0  # scaling every feature alike scales w, and leaves alpha as it is
-    norms = _largest(batch.features[k] / scale, axis=1)
-    matrix, cost = batch.features[k] / (scale * norms[:, None]), -origin / scale
-    if np.isfinite(bound):
-        matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms])
-    answer = backend.quadratic(matrix, (np.arange(len(cost)) < len(origin)).astype(float), cost)
-    if not np.isfinite(answer.objective):
-        raise SolverError(f"{backend.name} could not solve an OCEM program. Try scale=True, or another solver.")
-    w = answer.primal[: len(origin)]
-    out.w[k] = np.where(w > 1e-10, w * scale, 0.0)
-    out.alpha[k] = np.clip(answer.dual / norms, 0.0, bound)
+    """Solve program k in its primal form; the alphas are the multipliers of its rows.
+
+    Scaling every feature alike scales w and leaves alpha as it is. HiGHS stops early if w is small and can stall if it
+    is large, so each scale is tried until the answer passes the check.
+    """
+    features, origin, bound = (part[k] for part in batch)
+    reach = origin.max()
+    if reach <= 0:  # then w = 0 and alpha = 0 are optimal, and there is nothing to scale by
+        out.w[k] = 0.0
+        return
+    norms = _largest(features, axis=1)
+    for scale in reach / np.array(MAGNITUDES):
+        matrix, cost = features / norms[:, None], -origin / scale
+        if np.isfinite(bound):
+            matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms / scale])
+        answer = backend.quadratic(matrix, (np.arange(len(cost)) < len(origin)).astype(float), cost)
+        if np.isfinite(answer.objective):
+            w = answer.primal[: len(origin)] * scale
+            out.w[k], out.alpha[k] = np.where(w > 1e-11 * reach, w, 0.0), np.clip(answer.dual * scale / norms, 0, bound)
+            if _is_optimal(features, origin, bound, out.w[k], out.alpha[k]):
+                return
+    raise SolverError(f"{backend.name} found no answer to an OCEM program that passes the check. Try another solver.")
+
+
+def _is_optimal(features: Floats, origin: Floats, bound: float, w: Floats, alpha: Floats) -> bool:
+    """w follows from alpha, and each unit's margin is complementary to its alpha."""
+    margin, lengths, allowed = features @ w, np.linalg.norm(features, axis=1), NEARLY * origin.max()
+    wrong = np.maximum(-margin * (alpha < bound * (1 - NEARLY)), margin * (alpha * lengths > allowed))
+    return bool(
+        np.abs(w - np.maximum(origin + alpha @ features, 0)).max() <= allowed and (wrong <= allowed * lengths).all()
+    )
 
 
 def _largest(matrix: Floats, axis: int) -> Floats:
