@@ -98,7 +98,9 @@ def check_between(option: str, value: object, low: float, high: float) -> None:
 def check_size(job: str, numbers_held: float, mend: str) -> None:
     """Refuse a job that would hold more than 250 million numbers (2 GB) in one table."""
     if numbers_held > 250e6:
-        raise LimitError(f"{job} needs a table of {numbers_held * 8e-9:,.1f} GB, and the limit is 2 GB. {mend}")
+        raise LimitError(
+            f"{job} needs a table of at least {numbers_held * 8e-9:,.1f} GB, and the limit is 2 GB. {mend}"
+        )
 
 
 def check_flag(option: str, value: object) -> None:

@@ -72,8 +72,13 @@ def test_the_kernel_matches_highs_on_awkward_data(sample, rts, orientation):
     assert_allclose(ours.slacks.sum(axis=1) / size, theirs.slacks.sum(axis=1) / size, atol=1e-7)
 
 
+def test_super_efficiency_of_a_unit_that_highs_puts_a_hair_inside():
+    sample, options = awkward("skewed", 78, 6, 1, 215), {"rts": "irs", "orientation": "output"}
+    assert pf.dea(*sample, **options, solver="highs").super_efficiency[0] == -np.inf
+
+
 def test_degenerate_vertices_need_no_fallback():
-    """Efficient units in ten dimensions made the simplex cycle before its rows were eased."""
+    """Efficient units in ten dimensions make a plain simplex cycle."""
     assert set(+pf.dea(*awkward("plain", 3000, 6, 4, 0)).solver.tally) == {"compiled kernels"}
 
 

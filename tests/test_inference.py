@@ -84,6 +84,15 @@ def test_the_test_of_returns_to_scale():
     assert (pvalues(0.5, "drs") <= 0.05).mean() <= 0.2
 
 
+def test_the_returns_test_holds_its_level_when_inputs_are_wasted():
+    x = np.random.default_rng(0).uniform(5, 15, (20, 60))
+    waste = 1 + abs(np.random.default_rng(1).normal(0, 0.4, x.shape))
+    pvalues = [
+        pf.rts_test("y ~ x", {"y": y, "x": y * w}, replications=39).pvalue for y, w in zip(x, waste, strict=True)
+    ]
+    assert np.mean(np.less_equal(pvalues, 0.05)) <= 0.2
+
+
 def test_the_group_test_against_every_permutation():
     data = pf.simulate((0.8,), 12).assign(side=["a"] * 5 + ["b"] * 7)
     scores = pf.dea("y ~ x1", data).efficiency.to_numpy()

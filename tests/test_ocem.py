@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import plain
 import pytest
+from awkward import awkward
 from j48 import FORMULAS
 from numpy.testing import assert_allclose
 from plain import SOLVERS, matrices
@@ -107,3 +108,17 @@ def test_bad_data(function, change, message):
 def test_bad_options(options):
     with pytest.raises(pf.FrontierError, match=next(iter(options))):
         pf.ocem(*CASES["one output"], **options)
+
+
+@pytest.mark.parametrize("solver", ["highs", "gurobi"])
+def test_general_solvers_are_exact_where_w_is_tiny(solver):
+    """HiGHS's absolute tolerances suit such fits only if the program is scaled by w."""
+    for seed in range(12):
+        sample = awkward("plain", 40, 4, 2, seed)
+        ours, theirs = (pf.ocem(*sample, mu=-0.001, nu=0.1, solver=name) for name in ("auto", solver))
+        assert_allclose(theirs.efficiency, ours.efficiency, rtol=1e-6)
+
+
+def test_a_job_past_the_limit_is_refused():
+    with pytest.raises(MemoryError, match=r"OCEM on 200,000 units .* random sample"):
+        pf.ocem("y ~ .", pf.simulate(n=200_000), progress=False)

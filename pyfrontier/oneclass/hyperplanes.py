@@ -7,9 +7,11 @@ import numpy as np
 from pyfrontier.arrays import Floats
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER
+from pyfrontier.errors import check_size
 from pyfrontier.solvers import Solver
 
 NUDGE = 1e-6
+PROBE = 10_000  # units
 
 
 class Hyperplanes(NamedTuple):
@@ -22,6 +24,15 @@ class Hyperplanes(NamedTuple):
 
 
 def find_hyperplanes(z: Floats, m: int, solver: Solver) -> Hyperplanes:
+    """Refuses units whose features would be too many. For large data a part, which has fewer facets, tells sooner."""
+    parts = [z[:: len(z) // PROBE]] if len(z) >= 3 * PROBE else []
+    for part in [*parts, z]:
+        planes = _facets(part, m, solver)
+        check_size(f"OCEM on {len(z):,} units", len(z) * len(planes.q), "Use a random sample of the units, or pf.dea.")
+    return planes
+
+
+def _facets(z: Floats, m: int, solver: Solver) -> Hyperplanes:
     # At a vertex many hyperplanes are optimal. A nudge toward the mean picks the one nearest to it, whatever the
     # solver and the order of rows and columns. Small units get a smaller nudge, so that they keep their facet.
     mean, length = z.sum(axis=0) / len(z), np.abs(z) @ np.ones((z.shape[1], 1))

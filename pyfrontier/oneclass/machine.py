@@ -8,7 +8,6 @@ import numpy as np
 
 from pyfrontier.arrays import Floats
 from pyfrontier.envelopment.technology import Technology
-from pyfrontier.errors import check_size
 from pyfrontier.oneclass import kernels
 from pyfrontier.oneclass.hyperplanes import Hyperplanes
 from pyfrontier.parallel import slices, spread
@@ -30,7 +29,6 @@ def program(samples: Floats, planes: Hyperplanes, mu: Floats, bound: float) -> O
     """Program (8) for each sample in a stack, with its own mu."""
     count, n, d = samples.shape
     width = d + len(planes.q)
-    check_size(f"OCEM on {n:,} units", n * width, "Use a random sample of the units, or pf.dea.")
     batch = OneClassBatch(np.empty((count, n, width)), np.zeros((count, width)), np.full(count, bound))
     kernels.feature_map(samples, planes, mu, batch.features, batch.origin)
     return batch

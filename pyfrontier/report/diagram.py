@@ -27,7 +27,9 @@ def tree(boxes: dict[int, Box], title: str, ax: "Axes | None") -> "Axes":
         if node in parents:
             children = [rows[child] for child, box in boxes.items() if box.parent == node]
             rows[node] = (min(children) + max(children)) / 2
-    texts = {node: label(box.test, 26) + f"\n{box.outcome}" * (node in ends) for node, box in boxes.items()}
+    texts = {
+        node: label(box.test, 26, most_lines=None) + f"\n{box.outcome}" * (node in ends) for node, box in boxes.items()
+    }
     lines = max(text.count("\n") + 1 for text in texts.values())
     ax = axes(ax, width=2.0 * (depth + 1), height=1 + (0.14 * lines + 0.14) * len(ends))
     for node, box in boxes.items():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pyfrontier.errors import FileError, check_choice
+from pyfrontier.errors import FileError, LimitError, check_choice
 from pyfrontier.report.summary import Summary
 from pyfrontier.report.tables import Grid, html_text
 
@@ -91,6 +91,8 @@ def _csv(table: pd.DataFrame) -> bytes:
 def _xlsx(table: pd.DataFrame) -> bytes:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+    if len(table) >= 2**20:
+        raise LimitError(f"A worksheet cannot hold {len(table):,} rows. Save as .csv.")
     file = io.BytesIO()
     with pd.ExcelWriter(file, engine="openpyxl") as writer:
         _words_changed(table, lambda word: ILLEGAL_CHARACTERS_RE.sub(" ", word)).to_excel(writer, index=False)

@@ -23,9 +23,9 @@ def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
     return ax
 
 
-def label(text: object, width: int = 32) -> str:
+def label(text: object, width: int = 32, most_lines: int | None = 3) -> str:
     """A user's words, wrapped, and kept from matplotlib's mathematics and from its rule that hides '_name'."""
-    wrapped = textwrap.fill(str(text), width, max_lines=3, placeholder="...").replace("$", r"\$")
+    wrapped = textwrap.fill(str(text), width, max_lines=most_lines, placeholder="...").replace("$", r"\$")
     return " " + wrapped if wrapped.startswith("_") else wrapped
 
 
@@ -87,7 +87,10 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, ax: "Axes | None") -> "A
     places = table.index.to_numpy() if numeric else np.arange(len(table))
     for name, column in table.items():
         ax.plot(places, column.to_numpy(dtype=float), marker="o", label=label(name))
-    if not numeric:
+    if table.index.dtype.kind in "iu":
+        ax.locator_params(axis="x", integer=True)
+        ax.ticklabel_format(axis="x", useOffset=False)
+    elif not numeric:
         stride = -(-len(table) // 10)
         ax.set_xticks(places[::stride], labels(table.index[::stride], 10))
     ax.legend(frameon=False)

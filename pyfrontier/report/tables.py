@@ -2,6 +2,7 @@
 
 import html
 import math
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 
@@ -75,12 +76,19 @@ class Grid:
 
     def latex(self) -> str:
         """A booktabs tabular."""
-        head, *body = [" & ".join(map(latex_text, cells)) + r" \\" for cells in [self.header, *self.rows]]
+        head = " & ".join(map(_latex_heading, self.header)) + r" \\"
+        body = [" & ".join(map(latex_text, cells)) + r" \\" for cells in self.rows]
         if self.omitted:
             body.append(rf"\multicolumn{{{len(self.header)}}}{{l}}{{{self.footer}}} \\")
         sides = "".join("r" if numeric else "l" for numeric in self.numeric)
         opening = rf"\begin{{tabular}}{{{sides}}}"
         return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])
+
+
+def _latex_heading(text: str) -> str:
+    """Long names are stacked, or a few of them would be wider than a page."""
+    lines = [latex_text(line) for line in textwrap.wrap(text, 14, break_long_words=False)]
+    return r"\shortstack[r]{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
 
 
 def _cells(column: pd.Series) -> list[str]:
