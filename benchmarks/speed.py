@@ -16,13 +16,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import matplotlib.pyplot as plt
-import numpy as np
-
 import baselines
 import j48
-import pyfrontier as pf
+import matplotlib.pyplot as plt
+import numpy as np
 from baselines import highs_loop, seconds, units
+
+import pyfrontier as pf
 from pyfrontier.tree.c45 import c45
 from pyfrontier.tree.structure import Cases
 

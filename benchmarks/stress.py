@@ -9,10 +9,10 @@ import warnings
 from collections import Counter
 
 import numpy as np
+from awkward import KINDS, awkward
 from joblib import Parallel, delayed
 
 import pyfrontier as pf
-from awkward import KINDS, awkward
 from pyfrontier.errors import DataError, SolverError
 
 QUIET = {"n_jobs": 1, "progress": False}

@@ -1,12 +1,15 @@
 """How kernels are compiled.
 
 Kernels are serial and release the GIL; `parallel.spread` runs them on threads. numba's own `parallel=True` is avoided
-because its threading layers are unsafe under fork or under concurrent calls. A kernel may call only functions in its
-own file, because numba's cache does not notice edits elsewhere.
+because its threading layers are unsafe under fork or under concurrent calls. A kernel may call only steps in its
+own folder, because only edits there renew its cache.
 """
 
 import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -42,10 +45,17 @@ def allocating_kernel(function: F) -> F:
 
 
 def _cached(function: F, options: dict[str, Any]) -> F:
+    # numba names the cache after the function, and would not notice edits to steps in other files.
+    function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent):x}"
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable, so each process compiles for itself
         return cast(F, numba.njit(**options)(function))
+
+
+@cache
+def _fingerprint(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def step(function: F) -> F:

@@ -1,9 +1,9 @@
 import re
 
 import pytest
+from examples import PAGES, ROOT, rendered
 
 import pyfrontier as pf
-from examples import PAGES, ROOT, rendered
 
 
 def lasting(text):

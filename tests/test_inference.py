@@ -74,9 +74,7 @@ def test_ocems_intervals_are_percentiles_of_its_own_score():
 
 def test_the_test_of_returns_to_scale():
     def pvalues(exponent, null):
-        tests = (
-            pf.rts_test("y ~ x1", pf.simulate((exponent,), 60, seed=s), null=null, replications=39) for s in range(20)
-        )
+        tests = (pf.rts_test("y ~ x1", pf.simulate((exponent,), seed=s), null=null, replications=39) for s in range(20))
         return np.array([test.pvalue for test in tests])
 
     assert (pvalues(1.0, "crs") <= 0.05).mean() <= 0.2

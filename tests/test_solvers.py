@@ -11,7 +11,7 @@ from plain import SOLVERS
 from scipy.optimize import linprog
 
 import pyfrontier as pf
-from pyfrontier.solvers import LinearBatch, OneClassBatch, Solver, simplex
+from pyfrontier.solvers import LinearBatch, OneClassBatch, Solver, certificate, simplex
 
 
 def random_batch(seed):
@@ -76,9 +76,9 @@ def test_the_check_rejects_a_spoilt_answer(part):
     batch = random_batch(0)
     out = Solver().solve(batch)
     k = np.flatnonzero(np.isfinite(out.objective) & (out.objective != 0))[0]
-    assert simplex.check(batch, k, out, simplex.ACCEPTED, np.empty(9))
+    assert certificate.check(batch, k, out, certificate.ACCEPTED, np.empty(9))
     getattr(out, part)[k] += 1e-6
-    assert not simplex.check(batch, k, out, simplex.ACCEPTED, np.empty(9))
+    assert not certificate.check(batch, k, out, certificate.ACCEPTED, np.empty(9))
 
 
 @pytest.fixture

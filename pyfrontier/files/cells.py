@@ -16,7 +16,7 @@ _CURRENCY = "[$\u20ac\u00a3\u00a5]"
 
 def _pattern(mark: str, other: str) -> str:
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"  # the last is India's way
-    return rf"[+-]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?%?|[+-]?[iI]nf"
+    return rf"[+-]?(?:(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?%?|[iI]nf)"
 
 
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
@@ -67,7 +67,7 @@ class _Column:
         self.marks = [mark for mark, readable in self.readable.items() if self.is_numeric and readable.sum() == most]
 
     def converted(self, mark: str | None, forced: bool) -> pd.Series:
-        if not self.is_numeric or self.words.str.fullmatch(r"0\d+|\d{16,}").any():  # codes, such as 007
+        if not self.is_numeric or self.words.str.fullmatch(r"(?:0\d+|\d{16,})").any():  # codes, such as 007
             return self.as_text()
         if len(self.marks) == 1 and not forced:
             mark = self.marks[0]
@@ -80,15 +80,14 @@ class _Column:
         plain = self.words[readable].str.replace(f"[{'.' if mark == ',' else ','}{_SPACES}]", "", regex=True)
         plain = plain.str.replace(",", ".")
         cells = self.cells.copy()
-        cells[self.missing] = None
+        cells[self.missing] = float("nan")
         if not readable.all():  # stays text, so that a model's error can name the cell that is not a number
             cells[plain.index] = plain.astype(object)
             return cells
         numbers = plain.str.rstrip("%").astype("float64") / (1 + 99 * plain.str.endswith("%").astype("float64"))
         whole = not plain.str.contains(r"[^\d+-]").any()
         cells[plain.index] = (numbers.astype("int64") if whole else numbers).astype(object)
-        cells = cells.infer_objects()
-        return pd.to_numeric(cells, errors="coerce") if cells.isna().all() else cells
+        return cells.infer_objects()
 
     def as_text(self) -> pd.Series:
         """NA is Namibia among other codes of two letters, and otherwise a gap."""

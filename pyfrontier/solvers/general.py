@@ -7,7 +7,7 @@ import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.errors import SolverError
-from pyfrontier.solvers import simplex
+from pyfrontier.solvers.certificate import ACCEPTED, ROUNDING, check
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
 MAGNITUDES = (1e2, 1e4, 1.0, 1e3, 10.0, 1e5)  # of w, in the units that a quadratic solver sees
@@ -53,7 +53,7 @@ def solve_linear(backend: Backend, batch: LinearBatch, programs: Sequence[int], 
         if model is None or model.sample != batch.sample[k]:
             model = _ScaledModel(backend, batch, batch.sample[k], np.median(batch.size[programs], axis=0))
         model.solve(k, out)
-        if not (np.isfinite(out.objective[k]) and simplex.check(batch, k, out, simplex.ACCEPTED, scratch)):
+        if not (np.isfinite(out.objective[k]) and check(batch, k, out, ACCEPTED, scratch)):
             _solve_alone(backend, batch, k, out, scratch)
         yield k
 
@@ -67,9 +67,9 @@ def _solve_alone(backend: Backend, batch: LinearBatch, k: int, out: LinearSoluti
             if out.objective[k] == verdict and nearly is None:  # two methods agree
                 return
             verdict = out.objective[k]
-        elif simplex.check(batch, k, out, simplex.ACCEPTED, scratch):
+        elif check(batch, k, out, ACCEPTED, scratch):
             return
-        elif nearly is None and simplex.check(batch, k, out, NEARLY, scratch):
+        elif nearly is None and check(batch, k, out, NEARLY, scratch):
             nearly = [np.copy(part[k]) for part in out]
     if nearly is not None:
         for part, value in zip(out, nearly, strict=True):
@@ -120,13 +120,13 @@ class _ScaledModel:
     def _write(self, k: int, answer: Answer, own_norms: Floats, worth: float, out: LinearSolution) -> None:
         batch, rows = self.batch, len(self.size)
         weights, own, slack = answer.primal[: self.n], answer.primal[self.n : -rows], answer.primal[-rows:]
-        peers = np.flatnonzero(weights > simplex.ROUNDING)[:rows]
+        peers = np.flatnonzero(weights > ROUNDING)[:rows]
         out.peers[k], out.weights[k] = -1, 0.0
         out.peers[k, : len(peers)], out.weights[k, : len(peers)] = peers, weights[peers] / self.norms[peers]
         out.own[k] = np.where(batch.free, own, np.maximum(own, 0)) / own_norms
-        out.slack[k] = np.where((slack > simplex.ROUNDING) & ~batch.equal, slack * self.size, 0.0)
+        out.slack[k] = np.where((slack > ROUNDING) & ~batch.equal, slack * self.size, 0.0)
         above = -answer.dual * worth - batch.slack_gain[k] * self.size
-        at_floor = np.where(batch.equal, np.abs(above), above) < simplex.ROUNDING * worth * np.abs(answer.dual).max()
+        at_floor = np.where(batch.equal, np.abs(above), above) < ROUNDING * worth * np.abs(answer.dual).max()
         out.prices[k] = np.where(at_floor, batch.slack_gain[k], -answer.dual * worth / self.size)
 
 

@@ -1,11 +1,8 @@
-"""A primal simplex for a `LinearBatch`, and the optimality check for any back end's answers.
+"""A primal simplex for a `LinearBatch`.
 
-The programs have a handful of rows, so the basis inverse is held whole, and nearly all the work is pricing. That is
-done first in single precision, which only proposes a column: whether it enters, and whether the program is solved,
-is decided in double precision.
-
-Each program is scaled by its own `size`, and each column to a largest entry of one, so the tolerances mean the same
-for a village bank as for a national one. Variables are numbered: reference columns, own variables, slacks.
+The programs have a handful of rows, so the basis inverse is held whole. Each program is scaled by its own `size`, and
+each column to a largest entry of one, so the tolerances mean the same for a village bank as for a national one.
+Variables are numbered: reference columns, own variables, slacks.
 """
 
 from typing import NamedTuple
@@ -14,17 +11,13 @@ import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.compiled import kernel, stage, step
+from pyfrontier.solvers.certificate import ACCEPTED, NONE, ROUNDING, best_column, own_reduced_gain, proves_itself
+from pyfrontier.solvers.pricing import ROUGH, Rough, proposed_column, round_reference, start_program
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
-ROUNDING = 1e-14  # relative error that arithmetic alone explains
 TOLERANCE = 1e-11  # infeasibility, primal or dual, that the simplex leaves alone
 SMALLEST_PIVOT = 1e-10
 EASING = 1e-9
-ROUGH = 1e-7  # relative gain that single precision can see
-ACCEPTED = 1e-10  # relative residual that passes the check
-SHORTLIST = 128  # columns priced before all the rest
-STRETCHES = 32  # columns added to it by each pass over all
-NONE = -1
 
 
 class Workspace(NamedTuple):
@@ -33,6 +26,7 @@ class Workspace(NamedTuple):
     basis: Ints  # the variable in each position
     columns: Floats  # positions x rows: the basic columns
     inverse: Floats  # positions x rows
+    reduced: Floats  # the reduced gain of each reference column, unscaled
     value: Floats  # of each basic variable
     gain: Floats  # of each basic variable
     lower: Floats  # its bounds: 0 or infinite
@@ -42,68 +36,31 @@ class Workspace(NamedTuple):
     prices: Floats  # of the rows, unscaled
     column: Floats  # the entering column
     rate: Floats  # how fast each basic variable falls as that column enters
-    reach: Floats  # the step at which each basic variable blocks
-    reduced: Floats  # reduced gain of each reference column, unscaled
-    rough: np.ndarray  # the reference in single precision: unit columns, rows padded to a multiple of four
-    listed: Ints  # the columns whose copies lead `rough`, as a shortlist; empty for a small reference
-    stocked: Ints  # how many have been put there
-    favour: np.ndarray  # a factor on each column's rough gain
-    rough_scale: Floats  # the signed size of each row that `rough` was divided by
-    rough_prices: np.ndarray
-    rough_reduced: np.ndarray
-    rough_order: np.ndarray  # the same memory as integers: they order positive floats, and their maximum vectorises
+    reach: Floats  # the step at which it blocks
 
     @classmethod
-    def of(cls, batch: LinearBatch) -> "Workspace":
-        _, rows, n = batch.reference.shape
-        listed = np.zeros(SHORTLIST * (n > 12 * SHORTLIST), np.int64)
-        padded, rough_reduced = -(-rows // 4) * 4, np.zeros(len(listed) + -(-n // 32) * 32, np.float32)
-        return cls(
-            basis=np.zeros(rows, np.int64),
-            columns=np.zeros((rows, rows)),
-            inverse=np.zeros((rows, rows)),
-            reduced=np.zeros(n),
-            rough=np.zeros((padded, len(rough_reduced)), np.float32),
-            listed=listed,
-            favour=rough_reduced.copy(),
-            stocked=np.zeros(1, np.int64),
-            rough_prices=np.zeros(padded, np.float32),
-            rough_reduced=rough_reduced,
-            rough_order=rough_reduced.view(np.int32),
-            **{name: np.zeros(rows) for name in _VECTORS},
-        )
-
-
-_VECTORS = ("value", "gain", "lower", "upper", "scale", "row_scale", "prices", "column", "rate", "reach", "rough_scale")
+    def of(cls, rows: int, n: int) -> "Workspace":
+        square = rows, rows
+        return cls(np.zeros(rows, np.int64), np.zeros(square), np.zeros(square), np.zeros(n), *np.zeros((10, rows)))
 
 
 @kernel
-def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: Workspace) -> None:
+def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: Workspace, rough: Rough) -> None:
     """Solve programs start to stop. Where the answer fails the check, the objective is NaN."""
     for k in range(start, stop):
         reference = batch.reference[batch.sample[k]]
         if k == start or batch.sample[k] != batch.sample[k - 1]:
-            _round_reference(reference, work)
+            round_reference(reference, work.reduced, rough)
         _start_from_slacks(batch, k, work)
-        _favour_neighbours(batch.size[k], work)
-        ending = _iterate(batch, k, reference, work)
+        start_program(batch.size[k], rough)
+        ending = _iterate(batch, k, reference, work, rough)
         _write_solution(batch, k, ending, work, out)
-        if not _proves_itself(batch, k, out, ACCEPTED):  # the search ended on the check of the reference columns
+        if not proves_itself(batch, k, out, ACCEPTED):  # the search ended on the check of the reference columns
             out.objective[k] = np.nan
 
 
-@kernel
-def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, reduced: Floats) -> bool:
-    """Whether another solver's answer to program k is feasible, dual feasible and without a gap."""
-    reference = batch.reference[batch.sample[k]]
-    return (
-        _proves_itself(batch, k, out, tolerance)
-        and _best_column(reference, out.prices[k], batch.omit[k], tolerance, reduced) == NONE
-    )
-
-
 @stage
-def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace) -> float:
+def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, rough: Rough) -> float:
     """Pivot until no column gains. Returns 0 at an optimum, -inf if infeasible, and NaN on giving up.
 
     The limit on pivots rules out cycling: a program that reaches it goes to a general solver, as does an unbounded one.
@@ -120,11 +77,11 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace) -> 
             _refine_prices(batch, k, feasible, work)
         entering = _best_own_or_slack(batch, k, feasible, 0.0 if exacting else ROUGH, work)
         if entering == NONE and exacting:
-            entering = _best_column(reference, work.prices, batch.omit[k], TOLERANCE, work.reduced)
+            entering = best_column(reference, work.prices, batch.omit[k], TOLERANCE, work.reduced)
             if entering == NONE:
                 return 0.0 if feasible else -np.inf
         elif entering == NONE:
-            entering = _proposed_column(reference, batch.omit[k], work)
+            entering = proposed_column(reference, work.prices, batch.omit[k], rough)
         exacting = entering == NONE
         if not exacting and not _enter(batch, k, reference, entering, feasible, work):
             break
@@ -142,9 +99,6 @@ def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
         work.basis[i], work.scale[i], work.gain[i] = first_slack + i, size, batch.slack_gain[k, i] * size
         work.lower[i], work.upper[i] = 0.0, 0.0 if batch.equal[i] else np.inf
         work.value[i] = -batch.rhs[k, i] * work.row_scale[i]
-        for slot in range(len(work.listed)):  # an answer must not depend on which programs came before it
-            work.rough[i, slot] = 0.0
-    work.stocked[0] = 0
 
 
 @step
@@ -180,7 +134,7 @@ def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float,
     rows, n, variables = len(work.basis), batch.reference.shape[2], len(batch.free)
     for e in range(variables):
         if not _is_basic(work, n + e):
-            reduced, magnitude = _own_reduced_gain(batch, k, e, feasible, work.prices)
+            reduced, magnitude = own_reduced_gain(batch, k, e, feasible, work.prices)
             if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude:
                 return n + e
     best, most = NONE, least * _largest_price(batch, k, work)
@@ -189,17 +143,6 @@ def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float,
         if reduced > most and not batch.equal[r] and not _is_basic(work, n + variables + r):
             best, most = n + variables + r, reduced
     return best
-
-
-@step
-def _own_reduced_gain(batch: LinearBatch, k: int, e: int, feasible: bool, prices: Floats) -> tuple[float, float]:
-    """The reduced gain of own variable e, and the magnitude of the terms in it."""
-    reduced = feasible * batch.gain[k, e]
-    magnitude = abs(reduced)
-    for r in range(len(prices)):
-        reduced += prices[r] * batch.own[k, e, r]
-        magnitude += abs(prices[r] * batch.own[k, e, r])
-    return reduced, magnitude
 
 
 @step
@@ -218,135 +161,6 @@ def _is_basic(work: Workspace, variable: int) -> bool:
     return found
 
 
-@step
-def _round_reference(reference: Floats, work: Workspace) -> None:
-    rows, n = reference.shape
-    norm = work.reduced
-    for j in range(n):
-        norm[j] = 1e-300
-    for r in range(rows):
-        total, net = 0.0, 0.0
-        for j in range(n):
-            total, net = total + abs(reference[r, j]), net + reference[r, j]
-        work.rough_scale[r] = 1.0 if total == 0 else total / n if net > 0 else -total / n
-        for j in range(n):
-            norm[j] += (reference[r, j] / work.rough_scale[r]) ** 2
-    for r in range(rows):
-        rough = work.rough[r, len(work.listed) :]
-        for j in range(n):
-            rough[j] = reference[r, j] / (work.rough_scale[r] * np.sqrt(norm[j]))
-
-
-@step
-def _favour_neighbours(size: Floats, work: Workspace) -> None:
-    """A unit's peers resemble it, so favouring the columns at a small angle to it saves pivots."""
-    length, cosine = 0.0, work.rough_reduced
-    for r in range(len(size)):
-        length += (size[r] / work.rough_scale[r]) ** 2
-    for r in range(len(size)):
-        work.rough_prices[r] = size[r] / (abs(work.rough_scale[r]) * length**0.5)
-    for j in range(len(cosine)):
-        work.favour[j] = 1.0
-    _price_roughly(len(cosine), work)
-    for j in range(len(cosine)):
-        work.favour[j] = np.float32(1) / (np.float32(1.15) - cosine[j])
-
-
-@stage
-def _proposed_column(reference: Floats, omit: Ints, work: Workspace) -> int:
-    """The column that gains most in single precision, if its gain is real: from the shortlist, or else from all."""
-    total, listed = 1e-300, len(work.listed)
-    for r in range(len(work.prices)):
-        total += abs(work.prices[r] * work.rough_scale[r])
-    for r in range(len(work.prices)):
-        work.rough_prices[r] = work.prices[r] * work.rough_scale[r] / total
-    stop = listed or len(work.rough_reduced)
-    while True:
-        _price_roughly(stop, work)
-        for j in range(len(omit)):
-            work.rough_reduced[listed + omit[j]] = 0.0
-        place = _largest(work.rough_order[:stop])
-        best = work.listed[place] if place < listed else place - listed
-        if work.rough_reduced[place] > 0 and _relative_gain(reference, work.prices, best) > ROUGH:
-            if stop > listed > 0:
-                _restock(work)
-            return best
-        if stop > listed:
-            return NONE
-        stop = len(work.rough_reduced)
-
-
-@step
-def _price_roughly(stop: int, work: Workspace) -> None:
-    rough, p, reduced, favour = work.rough, work.rough_prices, work.rough_reduced, work.favour
-    for j in range(stop):
-        reduced[j] = favour[j] * (p[0] * rough[0, j] + p[1] * rough[1, j] + p[2] * rough[2, j] + p[3] * rough[3, j])
-    for quad in range(1, len(p) // 4):
-        a, b, c, d = rough[4 * quad], rough[4 * quad + 1], rough[4 * quad + 2], rough[4 * quad + 3]
-        pa, pb, pc, pd = p[4 * quad], p[4 * quad + 1], p[4 * quad + 2], p[4 * quad + 3]
-        for j in range(stop):
-            reduced[j] += favour[j] * (pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j])
-
-
-@step
-def _largest(order: np.ndarray) -> int:
-    """The place of the largest positive entry, or 0. Two passes that vectorise beat one that does not."""
-    most, place = np.int32(1), np.int32(0)
-    for j in range(len(order)):
-        most = max(most, order[j])
-    for j in range(len(order)):
-        place = max(place, np.int32(j) if order[j] == most else np.int32(0))
-    return int(place)
-
-
-@step
-def _restock(work: Workspace) -> None:
-    """Put the best column of each stretch of the reference on the shortlist, in place of the oldest entries."""
-    listed = len(work.listed)
-    width = -(-(len(work.rough_reduced) - listed) // STRETCHES)
-    for start in range(listed, len(work.rough_reduced), width):
-        place = start + _largest(work.rough_order[start : start + width])
-        if work.rough_reduced[place] > 0:
-            slot = work.stocked[0] % listed
-            work.stocked[0] += 1
-            work.listed[slot], work.favour[slot] = place - listed, work.favour[place]
-            for r in range(len(work.rough)):
-                work.rough[r, slot] = work.rough[r, place]
-
-
-@step
-def _relative_gain(reference: Floats, prices: Floats, j: int) -> float:
-    reduced, magnitude = 0.0, 1e-300
-    for r in range(len(prices)):
-        reduced += prices[r] * reference[r, j]
-        magnitude += abs(prices[r] * reference[r, j])
-    return reduced / magnitude
-
-
-@step
-def _best_column(reference: Floats, prices: Floats, omit: Ints, tolerance: float, reduced: Floats) -> int:
-    """The reference column that gains most beside the terms of its gain. NONE proves that the prices are feasible."""
-    rows, n = reference.shape
-    for j in range(n):
-        reduced[j] = 0.0
-    for r in range(rows):
-        price = prices[r]
-        if price != 0:
-            for j in range(n):
-                term = price * reference[r, j]
-                reduced[j] += term - tolerance * abs(term)
-    for j in range(len(omit)):
-        reduced[omit[j]] = 0.0
-    gaining = 0
-    for j in range(n):
-        gaining += not reduced[j] <= 0
-    best, most = NONE, -np.inf
-    for j in range(n if gaining else 0):
-        if not reduced[j] <= 0 and not _relative_gain(reference, prices, j) <= most:
-            best, most = j, _relative_gain(reference, prices, j)
-    return best
-
-
 @stage
 def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasible: bool, work: Workspace) -> bool:
     """Bring a variable into the basis. Returns False if nothing blocks it."""
@@ -359,7 +173,7 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
         for r in range(rows):
             work.column[r] = batch.own[k, e, r] * work.row_scale[r]
         gain, lower = batch.gain[k, e], -np.inf if batch.free[e] else 0.0
-        sign = 1.0 if _own_reduced_gain(batch, k, e, feasible, work.prices)[0] > 0 else -1.0
+        sign = 1.0 if own_reduced_gain(batch, k, e, feasible, work.prices)[0] > 0 else -1.0
     else:
         for r in range(rows):
             work.column[r] = -work.row_scale[r] * (r == e - variables)
@@ -472,28 +286,3 @@ def _write_solution(batch: LinearBatch, k: int, ending: float, work: Workspace, 
         else:
             out.slack[k, variable - n - variables] = value
     out.objective[k] = objective
-
-
-@step
-def _proves_itself(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float) -> bool:
-    """Every condition of optimality, or of Farkas's proof of infeasibility, but those of the reference columns."""
-    reference, prices, feasible = batch.reference[batch.sample[k]], out.prices[k], out.objective[k] > -np.inf
-    holds, dual_objective, worth = not np.isnan(out.objective[k]), 0.0, 0.0
-    for e in range(len(batch.free)):
-        reduced, magnitude = _own_reduced_gain(batch, k, e, feasible, prices)
-        holds &= (abs(reduced) if batch.free[e] else reduced) <= tolerance * magnitude
-    for r in range(len(prices)):
-        residual, magnitude = -batch.rhs[k, r] - out.slack[k, r], batch.size[k, r] + abs(batch.rhs[k, r])
-        for i in range(len(prices)):
-            term = out.weights[k, i] * reference[r, max(out.peers[k, i], 0)]
-            residual, magnitude = residual + term, magnitude + abs(term)
-        for e in range(len(batch.free)):
-            term = out.own[k, e] * batch.own[k, e, r]
-            residual, magnitude = residual + term, magnitude + abs(term)
-        holds &= not feasible or abs(residual) <= tolerance * magnitude
-        holds &= batch.equal[r] or prices[r] >= feasible * batch.slack_gain[k, r]
-        dual_objective -= prices[r] * batch.rhs[k, r]
-        worth += abs(prices[r]) * magnitude
-    if feasible:
-        return holds and abs(out.objective[k] - dual_objective) <= tolerance * worth
-    return holds and dual_objective < -tolerance * worth

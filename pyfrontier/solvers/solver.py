@@ -10,6 +10,7 @@ import numpy as np
 from pyfrontier.errors import SolverError, check_choice
 from pyfrontier.parallel import slices, spread, track, worker_count
 from pyfrontier.solvers import active_set, general, simplex
+from pyfrontier.solvers.pricing import Rough
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
 KERNELS = "compiled kernels"
@@ -40,17 +41,7 @@ class Solver:
     def solve(self, batch: LinearBatch) -> LinearSolution:
         out = LinearSolution.empty(batch)
         if self.name == "auto":
-            _, rows, n = batch.reference.shape
-            # Pieces are long beside starting a thread, short beside a user's patience, and several for each thread.
-            cost, share = rows**2 * (n + 300), len(out.objective) / (1 if self.threads == 1 else 16 * self.threads)
-            size = int(min(max(share, 6e6 / cost), 4e8 / cost))
-            spread(
-                lambda piece: simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(batch)),
-                slices(len(out.objective), size),
-                self.threads,
-                "linear programs",
-                self.progress,
-            )
+            self._run_simplex(batch, out)
 
         def run(backend: general.Backend, programs: Sequence[int]) -> None:
             solved = general.solve_linear(backend, batch, programs, out)
@@ -74,6 +65,17 @@ class Solver:
 
         self._finish(np.isnan(out.w[:, 0]), run)
         return out
+
+    def _run_simplex(self, batch: LinearBatch, out: LinearSolution) -> None:
+        count, (_, rows, n) = len(batch.rhs), batch.reference.shape
+
+        def run(piece: slice) -> None:
+            simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(rows, n), Rough.of(rows, n))
+
+        # Pieces are long beside starting a thread, short beside a user's patience, and several for each thread.
+        cost, share = rows**2 * (n + 300), count / (1 if self.threads == 1 else 16 * self.threads)
+        size = int(min(max(share, 6e6 / cost), 4e8 / cost))
+        spread(run, slices(count, size), self.threads, "linear programs", self.progress)
 
     def _finish(self, unsolved: np.ndarray, run: Callable[[general.Backend, Sequence[int]], None]) -> None:
         """Hand the unsolved programs to a general solver, and count who solved what."""
