@@ -63,6 +63,7 @@ OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
 }
 FILE_OPTIONS = {
     "sheet": "the workbook's sheet, if it has several tables",
+    "header": "the row that holds the column names, from 1",
     "decimal": "the decimal mark, if the file leaves it open",
     "encoding": "the text's encoding, if it is not UTF-8, UTF-16 or Windows-1252",
 }
@@ -146,7 +147,7 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument("formula", help="'outputs ~ inputs', in quotes")
             command.add_argument("file", type=Path, help="a CSV, TSV, Excel, Stata or Parquet file")
             for option, text in FILE_OPTIONS.items():
-                command.add_argument(f"--{option}", help=text)
+                command.add_argument(f"--{option}", type=int if option == "header" else str, help=text)
         command.add_argument("--output", type=Path, help=f"write the results to a file: {', '.join(ENDINGS)}")
         if name in ("rank", "dea", "ocem"):
             command.add_argument(

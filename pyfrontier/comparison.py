@@ -50,6 +50,8 @@ def _labelled(given: list) -> dict[str, Result]:
 
 def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
     first, *others = columns.values()
+    if len({tuple(column.index.names) for column in columns.values()}) > 1:
+        raise DataError("The results label their units by different columns. Fit them all with the same id=.")
     if not all(first.index.equals(c.index) or (first.index.is_unique and c.index.is_unique) for c in others):
         raise DataError("The results have different units, and labels that repeat. Fit them with an id= that does not.")
     return pd.concat(columns, axis=1, sort=False)

@@ -30,6 +30,7 @@ def read(formula, data, **options):
         ("y ~ . - x2", {"x1": -1, "R&D cost": -7, "y": 4}),
         (". ~ x1 + x2", {"x1": -1, "x2": -3, "y": 4, "R&D cost": 7}),
         ("y ~ . | x2", {"x1": -1, "R&D cost": -7, "y": 4}),
+        ("y ~ . + fixed(x2)", {"x1": -1, "R&D cost": -7, "x2": -3, "y": 4}),
         ("y + bad(x2) ~ fixed(x1)", {"x1": -1, "y": 4, "x2": -3}),
     ],
 )
@@ -55,6 +56,8 @@ def test_netputs_are_named_and_signed(formula, first_row, data):
         ("y ~ C(name)", "one number for each unit"),
         ("y ~ log(x1 - 1)", r"log\(x1 - 1\) is infinite or undefined for unit 0"),
         ("y ~ I(x1 * data)", "no column 'data'"),
+        ("y ~ . - nmae", "Did you mean 'name'"),
+        ("y ~ x1 + fixed(x1)", r"both x1 and fixed\(x1\)"),
         ("~ x1", "outputs ~ inputs"),
         ("y ~ 1", "at least one"),
         ("y ~ x1 | x2", r"no part after \|"),
@@ -116,6 +119,26 @@ def test_other_containers_and_indexes(data):
 def test_new_units_get_the_training_transform(data):
     design = read("y ~ center(x1)", data).design
     assert_allclose(design.apply(data.iloc[2:]).z, [[-1, 6]])
+
+
+@pytest.mark.parametrize("term", ["I(x1 / x1.mean())", "I(x1 / max(x1))", "I(x1.rank())"])
+def test_a_transform_of_all_rows_is_refused_for_new_units(term, data):
+    with pytest.raises(pf.FrontierError, match="depends on the other rows"):
+        pf.dea(f"y ~ {term}", data).predict(data[:2])
+
+
+def test_labels(data):
+    fit = pf.dea("y ~ x1", data)
+    assert fit.predict({"y": 4, "x1": 2})[0] == fit.predict(pd.Series({"y": 4, "x1": 2}))[0] == 0.5
+    for call, message in [
+        (lambda: pf.dea("y ~ x1", data.assign(name=["a", None, "c"]), id="name"), "'name' is empty in the rows 1"),
+        (lambda: pf.dea("y ~ x1", data, id=["name", "x2"]), "given by its name"),
+        (lambda: pf.dea("y ~ x1", data.set_index("name"), id="name"), "reset_index"),
+        (lambda: pf.compare(fit, pf.dea("y ~ x1", data, id="x2")), "same id="),
+        (lambda: pf.metafrontier("y ~ x1", data, group="x2"), "3 values for 3 units"),
+    ]:
+        with pytest.raises(pf.FrontierError, match=message):
+            call()
 
 
 def test_context_is_an_ordinary_regression(data):

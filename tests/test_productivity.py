@@ -81,3 +81,9 @@ def test_periods_in_text():
 def test_a_repeated_unit_and_period_is_an_error():
     with pytest.raises(pf.FrontierError, match=f"Unit {RICE['FMERCODE'].iloc[0]} has more than one row"):
         pf.malmquist(FORMULA, pd.concat([RICE, RICE[:1]]), **KEYS)
+
+
+def test_a_mistyped_period_is_an_error():
+    rice = pf.load("rice")
+    with pytest.raises(pf.FrontierError, match=r"Only unit 8 can be found where 'YEARDUM' is 1\.9"):
+        pf.malmquist(FORMULA, rice.assign(YEARDUM=rice["YEARDUM"].astype(float).mask(rice.index == 50, 1.9)), **KEYS)

@@ -19,7 +19,7 @@ def directions(direction: Direction, netputs: Netputs, sample: Netputs) -> Float
         return _named(direction, netputs, sample)
     if isinstance(direction, Mapping | pd.Series):
         given = {str(name): [amount] for name, amount in direction.items()}
-        amounts = _amounts(pd.DataFrame(given, index=["any"]), netputs)
+        amounts = _amounts(pd.DataFrame(given, index=netputs.units.labels[:1]), netputs)
         if not amounts.any():
             raise OptionError("The direction is zero. Give some variable a positive amount.")
         return np.tile(amounts, (len(netputs.z), 1))

@@ -76,9 +76,9 @@ def _trades(netputs: Netputs, ratios: Ratios) -> Floats:
     """A bound low <= p[a] / p[b] says that p . (low e[b] - e[a]) <= 0, which is one more column of the technology."""
     names, unit = netputs.names, np.eye(len(netputs.names))
     trades: list[Floats] = []
+    if not isinstance(ratios, Mapping) or not all(_is_pair(key) and _is_pair(ratios[key]) for key in ratios):
+        raise OptionError("ratios maps two variables to the bounds of their ratio: {('x1', 'x2'): (0.5, 2)}.")
     for pair, bounds in ratios.items():
-        if any(not isinstance(two, tuple | list) or len(two) != 2 for two in (pair, bounds)) or pair[0] == pair[1]:
-            raise OptionError("ratios maps two variables to the bounds of their ratio: {('x1', 'x2'): (0.5, 2)}.")
         for name in pair:
             check_choice("ratios", name, names)
         a, b = unit[names.index(pair[0])], unit[names.index(pair[1])]
@@ -87,3 +87,7 @@ def _trades(netputs: Netputs, ratios: Ratios) -> Floats:
             raise OptionError(f"The bounds of {pair} must satisfy 0 <= low <= high, and {bounds} do not.")
         trades += [low * b - a] + ([a - high * b] if high < np.inf else [])
     return np.array(trades)
+
+
+def _is_pair(value: object) -> bool:
+    return isinstance(value, tuple | list) and len(value) == 2

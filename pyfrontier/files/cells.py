@@ -36,12 +36,12 @@ def looks_numeric(cell: object) -> bool:
 def typed(table: pd.DataFrame, decimal: str | None, usual: str | None, text: Collection[str]) -> pd.DataFrame:
     """Columns of numbers wherever the cells allow. `usual` is the decimal mark to assume if no cell shows it."""
     columns = [_Column(column) for _, column in table.items()]
-    shown = {column.marks[0] for column in columns if len(column.marks) == 1}
-    mark = decimal or (next(iter(shown)) if len(shown) == 1 else usual if not shown else None)
     kept = {name.casefold() for name in text}
     kept -= {
         str(c.cells.name).casefold() for c in columns if c.words.str.fullmatch(r"[1-9]\d*").all()
     }  # safe as numbers
+    shown = {c.marks[0] for c in columns if len(c.marks) == 1 and str(c.cells.name).casefold() not in kept}
+    mark = decimal or (next(iter(shown)) if len(shown) == 1 else usual if not shown else None)
     values = [
         c.as_text() if str(c.cells.name).casefold() in kept else c.converted(mark, bool(decimal)) for c in columns
     ]
@@ -57,6 +57,8 @@ class _Column:
         bare = words.drop(self.missing)
         if bare.str.contains("[\uff0b-\uff19]").any():  # full-width digits
             bare = bare.str.normalize("NFKC")
+        marked = bare[bare.str.contains(_CURRENCY).to_numpy(bool)]
+        self.currencies = sorted(set(re.findall(_CURRENCY, "".join(marked))))
         bare = bare.str.replace(rf"^{_CURRENCY} ?|[{_SPACES}]?{_CURRENCY}$", "", regex=True)
         self.words = (
             bare.str.replace("\u2212", "-").str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace(" %", "%")
@@ -69,6 +71,9 @@ class _Column:
     def converted(self, mark: str | None, forced: bool) -> pd.Series:
         if not self.is_numeric or self.words.str.fullmatch(r"(?:0\d+|\d{16,})").any():  # codes, such as 007
             return self.as_text()
+        if len(self.currencies) > 1 or 0 < self.words.str.endswith("%").sum() < (self.words != "0").sum():
+            mixed = " and ".join(self.currencies) if len(self.currencies) > 1 else "percentages and plain numbers"
+            raise FileError(f"Column {self.cells.name!r} mixes {mixed}. Put its values in one unit.")
         if len(self.marks) == 1 and not forced:
             mark = self.marks[0]
         if mark is None and len(doubtful := self.words[self.words.str.contains("[.,]") & self.readable["."]]):

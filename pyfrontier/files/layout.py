@@ -1,4 +1,4 @@
-"""Finding the table among a sheet's titles, empty rows, totals and footnotes."""
+"""Finding the table among a sheet's titles, empty rows and footnotes."""
 
 import re
 
@@ -6,64 +6,74 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.errors import FileError
-from pyfrontier.files.cells import looks_numeric, tidy
+from pyfrontier.files.cells import MISSING, looks_numeric, tidy
 
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+REMARK = re.compile(r"#\s|\*|(sources?|notes?)\s*:", re.IGNORECASE)
 
 
-def find_table(rows: list[list], file: str, delimited: bool) -> tuple[pd.DataFrame, list[str]]:
-    """The cells under the header, with their row numbers as the index, and the notes that were left out."""
+def find_table(rows: list[list], file: str, top: int | None, has_commas: bool) -> tuple[pd.DataFrame, list[str]]:
+    """The cells under the header in row `top`, indexed by their row numbers, and the notes that were left out."""
     cells = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in rows]
     lines = {number: row for number, row in enumerate(cells, 1) if row.count("") < len(row)}
-    grid = pd.DataFrame(list(lines.values()), list(lines), dtype=object).fillna("")
-    if len(grid) < 2 or grid.shape[1] < 2:
+    width = max(map(len, lines.values()), default=0)
+    if len(lines) < 2 or width < 2:
         raise FileError(f"{file} holds no table. It needs a header row, and rows of at least two columns under it.")
-    top = _header_row(grid, file)
-    header, body = lines[top], grid.loc[top + 1 :]
-    body = body[~(body == grid.loc[top]).all(axis=1)]  # the header again, where files were joined
-    body, notes = _without_notes(body)
+    grid = pd.DataFrame([row + [""] * (width - len(row)) for row in lines.values()], list(lines), dtype=object)
+    top = _header_row(grid, file) if top is None else top
+    if top not in lines or top == max(lines):
+        raise FileError(f"Row {top} of {file} is not a header with rows under it.")
+    body = grid.loc[top + 1 :]
+    body, notes = _without_notes(body[~(body == grid.loc[top]).all(axis=1)])  # joined files repeat the header
     filled = (body != "").to_numpy()
-    if not len(body):
-        raise FileError(f"{file} has a header, but no rows under it.")
-    if delimited:
-        header = _fitted_header(header, filled, body.index, file)
-    names = [tidy(str(name)) for name in header] + [""] * (grid.shape[1] - len(header))
+    header = _fitted_header(lines[top], filled, body.index, file, has_commas)
+    names = [tidy(str(name)) for name in header] + [""] * (width - len(header))
     used = [k for k, name in enumerate(names) if name or filled[:, k].any()]
     return body.iloc[:, used].set_axis([names[k] or f"Unnamed: {k}" for k in used], axis=1), notes
+
+
+def _header_row(grid: pd.DataFrame, file: str) -> int:
+    """The first row of distinct words that spans the table, but for a column of row names. Titles do not span it."""
+    grid = grid.iloc[:500]
+    filled = (grid != "").to_numpy()
+    rows = [[cell for cell in row if cell != ""] for row in grid.to_numpy().tolist()]
+    spans = filled[:, filled[len(filled) // 4 :].mean(axis=0) > 0.5][:, 1:].all(axis=1)
+    candidates = []
+    for k, row in enumerate(rows):
+        if len(row) > 1 and 2 * sum(map(looks_numeric, row)) < len(row) and not REMARK.match(str(row[0])):
+            candidates.append(k)
+        if spans[k] and len(row) > 1 and any(map(looks_numeric, row)) and not REMARK.match(str(row[0])):
+            break  # the data have begun
+    if not candidates:
+        raise FileError(f"{file} seems to have no header. Add a row of column names, or give its row as `header`.")
+    best = max(candidates, key=lambda k: (spans[k], len(set(rows[k])) == len(rows[k]), not spans[k] and len(rows[k])))
+    return int(grid.index[best])
 
 
 def _without_notes(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Leave out a row of units of measurement under the header, and footnotes at the end."""
 
-    def words_alone(row: int) -> list[str]:
-        cells = [cell for cell in body.iloc[row] if cell != ""]
-        return [] if any(map(looks_numeric, cells)) else [str(cell) for cell in cells]
+    def cells(row: int) -> list:
+        return [cell for cell in body.iloc[row] if cell != ""]
+
+    def has_numbers(row: int) -> bool:
+        return any(map(looks_numeric, cells(row)))
+
+    def is_blank_unit(row: int) -> bool:
+        return all(str(cell).lower() in MISSING for cell in cells(row)[1:])
 
     notes = []
-    if len(body) > 3 and not words_alone(1) and (words := words_alone(0)):
-        notes, body = [" ".join(words)], body.iloc[1:]
-    while len(body) > 1 and len(words := words_alone(-1)) == 1:
-        notes, body = notes + words, body.iloc[:-1]
+    if len(body) > 3 and has_numbers(1) and not has_numbers(0) and not is_blank_unit(0):
+        notes, body = [" ".join(map(str, cells(0)))], body.iloc[1:]
+    while len(body) > 1 and ((len(cells(-1)) == 1 and not has_numbers(-1)) or REMARK.match(str(cells(-1)[0]))):
+        notes, body = [*notes, str(cells(-1)[0])], body.iloc[:-1]
     return body, notes
 
 
-def _header_row(grid: pd.DataFrame, file: str) -> int:
-    """The first row that spans the table, but for a column of row names. Titles do not span it."""
-    filled = (grid.iloc[:500] != "").to_numpy()
-    core = filled[:, filled[len(filled) // 4 :].mean(axis=0) > 0.5]
-    spanning = np.flatnonzero(core[:, 1:].all(axis=1) & (filled.sum(axis=1) > 1))
-    first = spanning[0] if len(spanning) else filled.sum(axis=1).argmax()
-    for row in [first, *sorted(range(first), key=lambda above: -filled[above].sum())]:  # a header may have gaps
-        if filled[row].sum() > 1 and 2 * sum(map(looks_numeric, grid.iloc[row])) < filled[row].sum():
-            return int(grid.index[row])
-    raise FileError(
-        f"{file} seems to have no header: row {grid.index[first]} holds numbers. Add a row of column names."
-    )
-
-
-def _fitted_header(header: list, filled: np.ndarray, numbers: pd.Index, file: str) -> list:
+def _fitted_header(header: list, filled: np.ndarray, numbers: pd.Index, file: str, has_commas: bool) -> list:
     beyond = filled[:, len(header) :].any(axis=1)
     if beyond.all() and not filled[:, len(header) + 1 :].any() and filled[:, 0].all():
+        if not has_commas:
+            return ["", *header]  # R's write.table gives the row names no heading
         raise FileError(
             f"Every row of {file} has one more field than its header. Name the first column if it holds row names; "
             "if the numbers have decimal commas, separate the columns with semicolons."
@@ -74,17 +84,3 @@ def _fitted_header(header: list, filled: np.ndarray, numbers: pd.Index, file: st
             "Put quotes around any value that contains the separator."
         )
     return header
-
-
-def without_totals(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Leave out closing rows of totals or means: as a unit, a total would shape every frontier."""
-    labels: list[str] = []
-    while len(table) > 3:
-        words = [cell for cell in table.iloc[-1] if isinstance(cell, str)]
-        numbers = table.select_dtypes("number").to_numpy(float)
-        adds_up = np.isclose(numbers[-1], np.nansum(numbers[:-1], axis=0), rtol=1e-6, atol=0) & (numbers[-1] != 0)
-        if not any(map(TOTAL.fullmatch, words[:2])) and adds_up.sum() < max(2, np.isfinite(numbers[-1]).sum() / 2):
-            break
-        labels.insert(0, words[0] if words else "a row of sums")
-        table = table.iloc[:-1]
-    return table.reset_index(drop=True), labels

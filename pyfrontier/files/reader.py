@@ -1,5 +1,6 @@
 """From a file to a DataFrame."""
 
+import codecs
 import csv
 import io
 import re
@@ -12,9 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 from pyfrontier.entry import entry_point
-from pyfrontier.errors import FileError, FrontierError, check_choice, listing, warn
+from pyfrontier.errors import FileError, FrontierError, OptionError, check_choice, listing, warn
 from pyfrontier.files.cells import tidy, typed
-from pyfrontier.files.layout import find_table, without_totals
+from pyfrontier.files.layout import find_table
+from pyfrontier.files.totals import without_totals
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = "\t;|,"  # the comma last, because it may be a decimal mark
@@ -24,7 +26,8 @@ SEPARATORS = "\t;|,"  # the comma last, because it may be a decimal mark
 def read(
     path: str | PathLike[str],
     *,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
+    header: int | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     text: Collection[str] = (),
@@ -39,8 +42,10 @@ def read(
     ----------
     path : path
         Its ending tells the format. An unknown ending is read as delimited text.
-    sheet : str, optional
-        Needed if a workbook has several tables.
+    sheet : str or int, optional
+        Its name, or its position from 0. Needed if a workbook has several tables.
+    header : int, optional
+        The header's row, counted from 1 as a spreadsheet does. Needed if most column names are numbers.
     decimal : {".", ","}, optional
         Needed if no number in the file settles what 1,234 means.
     encoding : str, optional
@@ -57,6 +62,8 @@ def read(
     ...     pf.read(path).to_dict("list")
     {'farm': ['007'], 'land': [1.5]}
     """
+    if not isinstance(path, str | PathLike):
+        raise OptionError(f"pf.read takes the path of a file, not a {type(path).__name__}.")
     path, ending = Path(path).expanduser(), Path(path).suffix.lower()
     text = [text] if isinstance(text, str) else text
     if decimal is not None:
@@ -71,7 +78,7 @@ def read(
         raise
     except Exception as error:  # each library has its own errors for a damaged or mislabelled file
         raise FileError(f"Cannot read {path} as a {ending or 'text'} file: {error}") from error
-    table, notes = find_table(rows, path.name, delimited=ending not in WORKBOOKS)
+    table, notes = find_table(rows, path.name, header, has_commas=usual is not None)
     table, totals = without_totals(typed(table, decimal, usual, text))
     if notes + totals:
         warn(f"Left out rows of {path.name} that hold no unit's data: {listing(map(repr, totals + notes))}.")
@@ -85,7 +92,7 @@ def _stored_frame(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=lambda name: tidy(str(name)))
 
 
-def _sheet_rows(path: Path, sheet: str | None) -> list[list]:
+def _sheet_rows(path: Path, sheet: str | int | None) -> list[list]:
     sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine")
     if sheet is None:
         tables = [name for name, cells in sheets.items() if ((cells != "").sum(axis=1) > 1).sum() > 2] or list(sheets)[
@@ -96,22 +103,21 @@ def _sheet_rows(path: Path, sheet: str | None) -> list[list]:
                 f"{path.name} has tables on several sheets: {listing(tables, 20)}. Choose one with `sheet`."
             )
         sheet = tables[0]
+    if isinstance(sheet, int) and 0 <= sheet < len(sheets):
+        sheet = list(sheets)[sheet]
     check_choice("sheet", sheet, sheets)
     return sheets[sheet].to_numpy().tolist()
 
 
 def _text_rows(path: Path, encoding: str | None) -> tuple[list[list], str | None]:
     """The file's rows, and the decimal mark if the separator settles it."""
-    from charset_normalizer import from_path
+    from bs4 import UnicodeDammit
 
-    decoded = from_path(
-        path, cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"], threshold=9
-    ).best()
-    if decoded is None or "\0" in str(decoded):
-        raise FileError(
-            f"{path.name} is not text in {encoding or 'a usual encoding'}. Check its ending, or give `encoding`."
-        )
-    content = re.sub(r'\A"?sep=."?', "", str(decoded))  # Excel's hint
+    named = [codecs.lookup(encoding).name] if encoding else []
+    content = UnicodeDammit(path.read_bytes(), named, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in content:
+        raise FileError(f"{path.name} is not plain text. Check its ending, unpack it, or give `encoding`.")
+    content = re.sub(r'\A"?sep=."?', "", content)  # Excel's hint
 
     def rows(separator: str) -> Iterator[list[str]]:
         return csv.reader(io.StringIO(content, newline=""), delimiter=separator, skipinitialspace=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from formulaic import Formula, ModelSpec
 
 from pyfrontier.formula.design import Netputs
-from pyfrontier.formula.expressions import check_finite, evaluate, materialise, operand
+from pyfrontier.formula.expressions import Transform, check_finite, evaluate, materialise, operand
 from pyfrontier.formula.syntax import Variable, context_columns, context_variables
 from pyfrontier.formula.table import Data, as_table, check_columns
 
@@ -24,10 +24,10 @@ def regressors(netputs: Netputs, data: Data) -> pd.DataFrame:
     return pd.DataFrame(matrix.to_numpy(dtype=float), columns=list(matrix.columns))
 
 
-def attributes(netputs: Netputs, data: Data, specs: dict[str, ModelSpec]) -> pd.DataFrame:
+def attributes(netputs: Netputs, data: Data, transforms: dict[str, Transform]) -> pd.DataFrame:
     """The context as one column a term, float or categorical, with a row for each used unit. Gaps stay missing.
 
-    `specs` gathers the state of transforms on the first call, and applies it on later ones.
+    `transforms` gathers the expressions' state on the first call, and applies it on later ones.
     """
     context, labels = netputs.design.context, netputs.units.labels
     table, columns = as_table(data)[netputs.units.used], {}
@@ -37,7 +37,7 @@ def attributes(netputs: Netputs, data: Data, specs: dict[str, ModelSpec]) -> pd.
         if not variable.is_expression or re.fullmatch(r"C\((\w+|`[^`]+`)\)", variable.name):
             columns[names[0]] = _attribute(table[names[0]], labels, nominal=variable.is_expression)
         else:
-            columns[variable.name] = _computed(variable, table[names], labels, specs)
+            columns[variable.name] = _computed(variable, table[names], labels, transforms)
     return pd.DataFrame(columns, index=range(len(labels)))
 
 
@@ -54,11 +54,11 @@ def _attribute(column: pd.Series, labels: pd.Index, nominal: bool) -> pd.Series:
     return column.reset_index(drop=True).astype("category").cat.remove_unused_categories()
 
 
-def _computed(variable: Variable, table: pd.DataFrame, labels: pd.Index, specs: dict[str, ModelSpec]) -> pd.Series:
+def _computed(variable: Variable, table: pd.DataFrame, labels: pd.Index, transforms: dict[str, Transform]) -> pd.Series:
     operands = pd.DataFrame({name: operand(table[name], labels) for name in table.columns})
     known, values = operands.notna().all(axis=1).to_numpy(), np.full(len(labels), np.nan)
     if known.any():
-        values[known], specs[variable.name] = evaluate(
-            variable, operands[known], labels[known], specs.get(variable.name)
+        values[known], transforms[variable.name] = evaluate(
+            variable, operands[known], labels[known], transforms.get(variable.name)
         )
     return pd.Series(values)

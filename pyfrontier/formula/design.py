@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from formulaic import ModelSpec
 
 from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.errors import DataError, FormulaError, listing, warn
-from pyfrontier.formula.expressions import evaluate, operand
+from pyfrontier.formula.expressions import Transform, evaluate, operand
 from pyfrontier.formula.syntax import Variable, context_columns, parse
 from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers
+
+Columns = dict[str, Floats | pd.Series]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Design:
     m: int
     context: str | None  # the text after |
     id: str | None
-    specs: dict[str, ModelSpec] = field(default_factory=dict)
+    transforms: dict[str, Transform] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -54,26 +55,28 @@ class Design:
     def apply(self, data: Data, also: Sequence[str] = ()) -> "Netputs":
         """The netputs of a table's units. Rows that lack a value here, or in a column of `also`, are left out."""
         table = as_table(data)
-        rows = pd.Index(table[self.id]) if self.id is not None and self.id in table.columns else table.index
-        columns = self._columns(table, rows)
         check_columns(table, also)
-        missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
-        units = Units(
-            rows, table.index, _complete(rows, missing | {name: table[name].isna().to_numpy() for name in also})
-        )
-        values, specs = np.empty((len(units.labels), len(self.variables))), {}
+        rows = pd.Index(table[self.id]) if self.id in table.columns else table.index
+        columns = self._columns(table, rows)
+        units = self._units(table, rows, columns, also)
+        values, transforms = np.empty((len(units.labels), len(self.variables))), {}
         for k, variable in enumerate(self.variables):
             if variable.is_expression:
                 operands = pd.DataFrame(columns)[units.used]
-                spec = self.specs.get(variable.name)
-                values[:, k], specs[variable.name] = evaluate(variable, operands, units.labels, spec)
+                fitted = self.transforms.get(variable.name)
+                values[:, k], transforms[variable.name] = evaluate(variable, operands, units.labels, fitted)
             else:
                 values[:, k] = columns[variable.name][units.used]
-        return Netputs(
-            replace(self, specs=specs), values * self.signs, units, {name: table[name][units.used] for name in also}
-        )
+        extras = {name: table[name][units.used] for name in also}
+        return Netputs(replace(self, transforms=transforms), values * self.signs, units, extras)
 
-    def _columns(self, table: pd.DataFrame, rows: pd.Index) -> dict[str, Floats | pd.Series]:
+    def _units(self, table: pd.DataFrame, rows: pd.Index, columns: Columns, also: Sequence[str]) -> Units:
+        missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
+        if self.id in table.columns and (unnamed := rows.isna() & ~np.any(list(missing.values()), axis=0)).any():
+            raise DataError(f"Column {self.id!r} is empty in the rows {listing(table.index[unnamed])}. Fill it in.")
+        return Units(rows, table.index, _complete(rows, missing | {k: table[k].isna().to_numpy() for k in also}))
+
+    def _columns(self, table: pd.DataFrame, rows: pd.Index) -> Columns:
         plain = [variable.name for variable in self.variables if not variable.is_expression]
         inner = [name for v in self.variables if v.is_expression for name in v.columns(list(table.columns))]
         check_columns(table, plain + inner)

@@ -1,5 +1,7 @@
 """The values of one variable, for the rows of a table."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelSpec
@@ -37,15 +39,37 @@ def check_finite(values: Floats, name: str, labels: pd.Index) -> None:
         )
 
 
+class Transform(NamedTuple):
+    """An expression's state, such as the mean that center() took, with two units whose values it must reproduce."""
+
+    spec: ModelSpec
+    operands: pd.DataFrame
+    values: Floats
+
+
 def evaluate(
-    variable: Variable, operands: pd.DataFrame, labels: pd.Index, spec: ModelSpec | None = None
-) -> tuple[Floats, ModelSpec]:
-    """An expression's values, and the state (such as a mean) with which `spec` repeats it on new rows."""
-    if spec is None:
+    variable: Variable, operands: pd.DataFrame, labels: pd.Index, fitted: Transform | None = None
+) -> tuple[Floats, Transform]:
+    """An expression's values, and the transform that repeats it on new rows."""
+    if fitted is None:
         spec = ModelSpec(Formula([Term([Factor(variable.name, eval_method="python")])]), na_action="ignore")
+    else:
+        spec = _repeatable(variable, fitted)
     matrix = materialise(spec, operands, variable.name)
     if list(matrix.columns) != [variable.name]:
         raise FormulaError(f"{variable.name} must give one number for each unit, but it gives categories or a table.")
     values = matrix.iloc[:, 0].to_numpy(dtype=float)
     check_finite(values, variable.name, labels)
-    return values, matrix.model_spec
+    ends = [values.argmin(), values.argmax()]
+    return values, fitted or Transform(matrix.model_spec, operands.iloc[ends], values[ends])
+
+
+def _repeatable(variable: Variable, fitted: Transform) -> ModelSpec:
+    """Refuse an expression such as x / x.mean(), which would put new units on a scale of their own."""
+    alone = [materialise(fitted.spec, fitted.operands.iloc[[k]], variable.name).iloc[0, 0] for k in range(2)]
+    if not np.allclose(np.array(alone, float), fitted.values, rtol=1e-9, atol=0):
+        raise FormulaError(
+            f"{variable.name} depends on the other rows, so it cannot be repeated for new units. "
+            "Compute it as a column of both tables, or write its constant as a number."
+        )
+    return fitted.spec

@@ -19,7 +19,7 @@ from formulaic.parser.types import ASTNode, Token
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.code import sanitize_variable_names
 
-from pyfrontier.errors import FormulaError
+from pyfrontier.errors import ColumnError, FormulaError, suggestion
 
 # formulaic's own exp10 computes x**10.
 FUNCTIONS = {**TRANSFORMS, "exp10": lambda x: np.power(10.0, x), "sqrt": np.sqrt}
@@ -63,6 +63,10 @@ def parse(formula: str, columns: tuple[str, ...], reserved: tuple[str, ...]) -> 
     """Read a formula. A `.` stands for the columns that are neither `reserved` nor used elsewhere in it."""
     left, right, context = _parts(formula)
     taken = [*reserved, *(context_columns(context, columns) if context else [])]
+    for token in _PARSER.get_tokens(formula):  # also those after a minus, which would otherwise pass unseen
+        if token.kind is Token.Kind.NAME and token.token not in columns:
+            raise ColumnError(f"The data have no column {token.token!r}. {suggestion(token.token, columns)}")
+    taken += [variable.name for side in (left, right) for variable in _variables(side, []) if variable.role]
     outputs = _variables(left, _unused(right, columns, taken))
     taken += [column for variable in outputs for column in variable.columns(columns)]
     inputs = _variables(right, [column for column in columns if column not in taken])
@@ -164,11 +168,10 @@ def _without(sides: list[Node], dot: Sequence[str]) -> list[Variable]:
 
 
 def _distinct(variables: list[Variable]) -> list[Variable]:
-    """Each variable once; a role outranks a plain mention, so that `. + fixed(land)` works."""
     chosen: dict[str, Variable] = {}
     for variable in variables:
-        if variable.role or variable.name not in chosen:
-            chosen[variable.name] = variable
+        if chosen.setdefault(variable.name, variable) != variable:
+            raise FormulaError(f"The formula has both {chosen[variable.name]} and {variable}. Keep one.")
     return list(chosen.values())
 
 

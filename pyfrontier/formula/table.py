@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import ColumnError, DataError, listing, suggestion
+from pyfrontier.errors import ColumnError, DataError, OptionError, listing, suggestion
 
 Data = Any  # a pandas or Polars DataFrame, or a mapping from name to column
 
 
 def as_table(data: Data) -> pd.DataFrame:
     """`data` as a pandas DataFrame whose column names are text. The caller's object is never written to."""
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping | pd.Series):
         try:
-            data = pd.DataFrame(dict(data))
+            is_one_unit = all(np.ndim(value) == 0 for _, value in data.items())
+            data = pd.DataFrame([dict(data)] if is_one_unit else dict(data))
         except ValueError as error:
             raise DataError(f"Each entry of data must be a column, and all of one length ({error}).") from None
     elif hasattr(data, "to_pandas"):
@@ -33,6 +34,13 @@ def as_table(data: Data) -> pd.DataFrame:
 def check_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
     """Refuse a name that is not exactly one column of the table."""
     for name in names:
+        if not isinstance(name, str):
+            raise OptionError(
+                f"A column is given by its name, and not as a {type(name).__name__}. "
+                "To label units by several columns, make them the data's index."
+            )
+        if name in table.index.names and name not in table.columns:
+            raise ColumnError(f"{name!r} is part of the data's index. Make it a column with data.reset_index().")
         if name not in table.columns:
             raise ColumnError(f"The data have no column {name!r}. {suggestion(name, table.columns)}")
         if not table.columns.is_unique and list(table.columns).count(name) > 1:

@@ -24,6 +24,8 @@ def per_variable(option: str, amounts: Mapping[str, float | str], units: Netputs
     table = np.zeros(units.z.shape)
     for k in np.flatnonzero(needed):
         amount = amounts[units.names[k]]
+        if np.ndim(amount):
+            raise OptionError(f"{option}[{units.names[k]!r}] must be one number, or the name of a column of the data.")
         if not isinstance(amount, str):
             check_between(f"{option}[{units.names[k]!r}]", amount, 0, np.inf)
         table[:, k] = numbers(units.extras[amount], units.units.labels) if isinstance(amount, str) else amount

@@ -42,7 +42,7 @@ def metafrontier(
     """
     options, engine = {"group": group, "rts": rts, "orientation": orientation}, Solver(solver, n_jobs, progress)
     model = Model.of("metafrontier", formula, data, id, engine, options, roles=("bad", "fixed"), also=[group])
-    scaled, pooled, (codes, labels) = model.radial(orientation), model.envelope(rts), model.units.groups(group)
+    scaled, pooled, (codes, labels) = model.radial(orientation), model.envelope(rts), model.groups(group)
     overall, within = pooled.farrell(model.z, scaled), np.empty(len(codes))
     for code in range(len(labels)):
         members = model.z[codes == code]

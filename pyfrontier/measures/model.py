@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.entry import call_text
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.benchmarking import Benchmarked
 from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER
+from pyfrontier.errors import DataError
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.report import Result, Summary, plots, quartiles
 from pyfrontier.solvers import Solver
@@ -76,6 +77,13 @@ class Model:
         self.units.require_units(2, "Peer appraisal")
         self.units.require_positive("Another unit's prices could make its cost zero. Use pf.dea.", self.radial("input"))
         return self.radial("input") & ~self.radial("output")
+
+    def groups(self, column: str) -> tuple[Ints, pd.Index]:
+        """Each unit's group and the groups' names, once it is sure that the column is no measurement."""
+        codes, labels = self.units.groups(column)
+        if len(labels) > max(len(codes) / 2, 2):
+            raise DataError(f"Column {column!r} has {len(labels)} values for {len(codes)} units. Cut it into bands.")
+        return codes, labels
 
     def facts(self) -> dict[str, str]:
         solved = {"Solved by": str(self.solver)} if self.solver.tally.total() else {}

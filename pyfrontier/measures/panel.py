@@ -26,6 +26,12 @@ class Panel:
     @classmethod
     def of(cls, units: Netputs, id: str, time: str) -> "Panel":
         (unit, names), (period, periods) = units.groups(id), _periods(units, time)
+        counts = np.bincount(period)
+        for thin in np.flatnonzero((10 * counts < np.median(counts[period])) & (counts < len(units.names))):
+            raise DataError(
+                f"Only {units.units.name(period == thin)} can be found where {time!r} is {periods[thin]}, which is too "
+                "few for a frontier. Correct the value, or leave that period out."
+            )
         order = np.lexsort((period, unit))
         same_unit, gap = np.diff(unit[order]) == 0, np.diff(period[order])
         for row in order[1:][same_unit & (gap == 0)]:

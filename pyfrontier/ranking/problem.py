@@ -1,6 +1,6 @@
 """From a formula to the arrays that ranking and selection work on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from pyfrontier.formula import Netputs
 from pyfrontier.oneclass.requirements import check_production
 
 Among = str | Sequence[str]
+SIDES = ("inputs", "outputs", "all")
 
 
 class Problem(NamedTuple):
@@ -33,8 +34,9 @@ class Problem(NamedTuple):
 
 
 def _chosen(names: list[str], m: int, among: Among) -> Bools:
-    if isinstance(among, str) and (among in ("inputs", "outputs", "all") or among not in names):
-        check_choice("among", among, ("inputs", "outputs", "all"))
+    is_word = isinstance(among, str) and (among in SIDES or among not in names)
+    if is_word or not isinstance(among, Iterable):
+        check_choice("among", among, SIDES)
         return np.array([among in ("all", "inputs" if k < m else "outputs") for k in range(len(names))])
     wanted = [among] if isinstance(among, str) else list(among)
     for name in wanted:

@@ -74,7 +74,8 @@ def _image(draw: Callable[[], "Axes"]) -> str:
 
 def _words_changed(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
     def changed(cell: object) -> object:
-        return change(str(cell)) if isinstance(cell, str | tuple) else cell
+        is_word = isinstance(cell, str | tuple) or getattr(cell, "tzinfo", None)  # a worksheet has no time zones
+        return change(str(cell)) if is_word else cell
 
     columns = [
         column if column.dtype.kind in "fiub" else column.astype(object).map(changed) for _, column in table.items()

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pyfrontier.errors import OptionError
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -20,6 +22,8 @@ def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
 
         ax = plt.subplots(figsize=(width, height), layout="constrained")[1]
         ax.spines[["top", "right"]].set_visible(False)
+    elif not hasattr(ax, "plot"):
+        raise OptionError(f"ax must be matplotlib axes, or None for a new figure, not {ax!r}.")
     return ax
 
 

@@ -26,19 +26,19 @@ class Features:
     names: list[str]
     ratios: int  # how many of the first attributes are ratios
     levels: dict[str, pd.Index]  # of the nominal attributes
-    specs: dict
+    transforms: dict
     record: Floats | None = None
 
     @classmethod
     def of(cls, units: Netputs, data: Data, kind: str) -> "Features":
-        specs: dict = {}
-        context, m = attributes(units, data, specs), units.m
+        transforms: dict = {}
+        context, m = attributes(units, data, transforms), units.m
         ratios = [f"{y} / {x}" for y, x in product(units.names[m:], units.names[:m])] * (kind == "ratios")
         own, last = ratios or units.names, [BEST_RATIO] * bool(ratios)
         if twice := [name for name in context if name in own + last]:
             raise FormulaError(f"{twice[0]!r} is already an attribute of the tree. Leave it out after |.")
         levels = {name: column.cat.categories for name, column in context.items() if column.dtype == "category"}
-        return cls([*own, *context, *last], len(ratios), levels, specs)
+        return cls([*own, *context, *last], len(ratios), levels, transforms)
 
     def trained_on(self, values: Floats) -> "Features":
         return replace(self, record=self._finite_ratios(values).max(axis=1))
@@ -64,7 +64,7 @@ class Features:
             x, y = own[None, :m], own[m:, None]
             with np.errstate(divide="ignore", invalid="ignore"):  # something from nothing ranks above every ratio
                 own = np.where(y == 0, 0.0, y / x).reshape(-1, own.shape[1]).clip(-np.finfo(float).max)
-        context = [self._coded(column) for _, column in attributes(units, data, dict(self.specs)).items()]
+        context = [self._coded(column) for _, column in attributes(units, data, dict(self.transforms)).items()]
         return np.ascontiguousarray(np.vstack([own, *context]))
 
     def _coded(self, column: pd.Series) -> Floats:
