@@ -40,7 +40,10 @@ def kernel(function: F) -> F:
 
 
 def allocating_kernel(function: F) -> F:
-    """Compile a function that makes arrays of its own. Python and other such kernels can call it."""
+    """Compile a function that makes arrays of its own. Python and other such kernels can call it.
+
+    It must not return arrays to Python, because numba turns a Ctrl-C during that into a SystemError.
+    """
     return _cached(function, _OPTIONS | {"_nrt": True})
 
 

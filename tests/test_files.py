@@ -126,6 +126,10 @@ def test_a_wide_line_above_the_header(above, read):
     }
 
 
+def test_a_first_unit_without_values_stays(read):
+    assert len(read("unit,x,y\na,NA,NA\nb,1,2\nc,3,4\nd,5,9\n")) == 4
+
+
 def test_row_names_as_r_writes_them(read):
     assert read('"x" "y"\n"a" 1.5 2\n"b" 3 4\n')[["x", "y"]].to_numpy().tolist() == [[1.5, 2], [3, 4]]
 

@@ -50,9 +50,8 @@ def _aligned(table: pd.DataFrame, netputs: Netputs) -> pd.DataFrame:
         table = table.set_axis(units.rows)
     if table.index.equals(units.rows):
         return table[units.used]
-    if table.index.is_unique and units.labels.isin(table.index).all() and units.index.equals(units.rows):
-        return table.loc[units.labels]
-    if table.index.is_unique and units.labels.isin(table.index).all() and table.index.name == label:
+    has_their_labels = units.index.equals(units.rows) or table.index.name == label
+    if has_their_labels and table.index.is_unique and units.labels.isin(table.index).all():
         return table.loc[units.labels]
     raise OptionError("The table of directions needs one row for each unit, with the data's index or its id column.")
 

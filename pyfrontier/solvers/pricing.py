@@ -102,12 +102,14 @@ def proposed_column(reference: Floats, prices: Floats, omit: Ints, rough: Rough)
 def _price_roughly(stop: int, rough: Rough) -> None:
     """Four rows at a time, which spares three passes over the gains in every four."""
     columns, p, gain, favour = rough.columns, rough.prices, rough.gain, rough.favour
-    for quad in range(len(p) // 4):
+    a, b, c, d = columns[0], columns[1], columns[2], columns[3]
+    for j in range(stop):
+        gain[j] = favour[j] * (p[0] * a[j] + p[1] * b[j] + p[2] * c[j] + p[3] * d[j])
+    for quad in range(1, len(p) // 4):
         a, b, c, d = columns[4 * quad], columns[4 * quad + 1], columns[4 * quad + 2], columns[4 * quad + 3]
         pa, pb, pc, pd = p[4 * quad], p[4 * quad + 1], p[4 * quad + 2], p[4 * quad + 3]
         for j in range(stop):
-            so_far = gain[j] if quad else np.float32(0)
-            gain[j] = so_far + favour[j] * (pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j])
+            gain[j] += favour[j] * (pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j])
 
 
 @step

@@ -1,41 +1,57 @@
 """Kernels that send weighted cases down a tree, and estimate the errors that it would make."""
 
 import numpy as np
+from numba.extending import register_jitable
 
 from pyfrontier.arrays import Floats, Ints
 from pyfrontier.compiled import allocating_kernel
 from pyfrontier.tree.structure import LEAF, TIE, Cases, Tree
 
 
-@allocating_kernel
+@register_jitable  # plain Python when Python calls it, and compiled inside a kernel
 def split(values: Floats, threshold: float, branches: int, rows: Ints, weights: Floats) -> list[tuple[Ints, Floats]]:
     """The rows and weights in each branch. A row with no value joins every branch, in the shares of those with one."""
-    branch, sizes, shares = np.full(len(rows), -1), np.zeros(branches, np.int64), np.zeros(branches)
-    for i in range(len(rows)):
-        value = values[rows[i]]
-        if not np.isnan(value):
-            branch[i] = int(value) if np.isnan(threshold) else int(value > threshold)
-            sizes[branch[i]] += 1
-            shares[branch[i]] += weights[i]
-    missing, known, parts = len(rows) - sizes.sum(), shares.sum(), []
+    branch, sizes, shares = np.empty(len(rows), np.int64), np.zeros(branches, np.int64), np.zeros(branches)
+    _assign(values, threshold, rows, weights, branch, sizes, shares)
+    parts = [(np.empty(size, np.int64), np.empty(size)) for size in sizes]
     for b in range(branches):
-        share = shares[b] / known if known > TIE else 1 / branches
-        size, filled = sizes[b] + missing * (share > TIE), 0
-        part_rows, part_weights = np.empty(size, np.int64), np.empty(size)
-        for i in range(len(rows) if size else 0):
-            if branch[i] == b or (branch[i] < 0 and share > TIE):
-                part_rows[filled], part_weights[filled] = rows[i], weights[i] * (1.0 if branch[i] == b else share)
-                filled += 1
-        parts.append((part_rows, part_weights))
+        if sizes[b]:
+            _gather(b, shares[b], branch, rows, weights, parts[b][0], parts[b][1])
     return parts
 
 
 @allocating_kernel
-def class_weights(cases: Cases, rows: Ints, weights: Floats) -> Floats:
-    counts = np.zeros(cases.classes)
+def _assign(
+    values: Floats, threshold: float, rows: Ints, weights: Floats, branch: Ints, sizes: Ints, shares: Floats
+) -> None:
+    """Set each row's branch, or -1 if it has no value, and each branch's number of rows and share of the weight."""
+    missing, known = 0, 0.0
     for i in range(len(rows)):
-        counts[cases.labels[rows[i]]] += weights[i]
-    return counts
+        value = values[rows[i]]
+        if np.isnan(value):
+            branch[i], missing = -1, missing + 1
+        else:
+            branch[i] = int(value) if np.isnan(threshold) else int(value > threshold)
+            sizes[branch[i]] += 1
+            shares[branch[i]] += weights[i]
+            known += weights[i]
+    for b in range(len(shares)):
+        shares[b] = shares[b] / known if known > TIE else 1 / len(shares)
+        sizes[b] += missing * (shares[b] > TIE)
+
+
+@allocating_kernel
+def _gather(b: int, share: float, branch: Ints, rows: Ints, weights: Floats, to_rows: Ints, to_weights: Floats) -> None:
+    filled = 0
+    for i in range(len(rows)):
+        if branch[i] == b or (branch[i] < 0 and share > TIE):
+            to_rows[filled], to_weights[filled] = rows[i], weights[i] * (1.0 if branch[i] == b else share)
+            filled += 1
+
+
+@register_jitable
+def class_weights(cases: Cases, rows: Ints, weights: Floats) -> Floats:
+    return np.bincount(cases.labels[rows], weights, cases.classes).astype(np.float64)
 
 
 @allocating_kernel
