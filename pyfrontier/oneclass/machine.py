@@ -25,11 +25,17 @@ def penalty(nu: float, n: int) -> float:
     return np.inf if nu * n < 1 - 1e-12 else 1 / (nu * n)
 
 
-def program(samples: Floats, planes: Hyperplanes, mu: Floats, bound: float) -> OneClassBatch:
-    """Program (8) for each sample in a stack, with its own mu."""
+def program(
+    samples: Floats, planes: Hyperplanes, mu: Floats, bound: float, spare: Floats | None = None
+) -> OneClassBatch:
+    """Program (8) for each sample in a stack, with its own mu.
+
+    `spare` is the features of a solved batch, to be written over: on large data, fresh memory costs more than the sums.
+    """
     count, n, d = samples.shape
-    width = d + len(planes.q)
-    batch = OneClassBatch(np.empty((count, n, width)), np.zeros((count, width)), np.full(count, bound))
+    shape = count, n, d + len(planes.q)
+    features = spare if spare is not None and spare.shape == shape else np.empty(shape)
+    batch = OneClassBatch(features, np.zeros((count, shape[2])), np.full(count, bound))
     kernels.feature_map(samples, planes, mu, batch.features, batch.origin)
     return batch
 
@@ -48,8 +54,9 @@ def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: F
 
 def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplanes, solver: Solver) -> list[T]:
     """Run `task` on slices of `count` fits of n units: many at a time if they are small, on threads if large."""
-    pieces = slices(count, 200_000 // (n * (len(planes.q) + len(planes.p))))
-    return spread(task, pieces, solver.threads, "OCEM fits", solver.progress)
+    numbers = n * (len(planes.q) + len(planes.p))
+    threads = min(solver.threads, max(200_000_000 // numbers, 1))  # together they hold at most 1.6 GB
+    return spread(task, slices(count, 200_000 // numbers), threads, "OCEM fits", solver.progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Shuffling-OCEM (Algorithm 1): how much OCEM's error grows when a variable's values change places."""
 
+import threading
+
 import numpy as np
 
 from pyfrontier.arrays import Floats, Ints
@@ -20,12 +22,14 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
     # Every variable meets the same shuffles: their comparison is less noisy, and their order cannot matter.
     shuffles = settings.rng.permuted(np.arange(n)[None].repeat(settings.repeats, 0), axis=1)
     column, shuffle = candidates.repeat(settings.repeats), np.arange(len(candidates) * len(shuffles)) % len(shuffles)
+    last = threading.local()
 
     def errors(piece: slice) -> Floats:
         count = piece.stop - piece.start
         samples, mu = scaled[None].repeat(count, 0), np.full(count, machine.mu)
         samples[np.arange(count), :, column[piece]] = scaled[shuffles[shuffle[piece]], column[piece, None]]
-        fits = settings.solver.fit(program(samples, planes, mu, penalty(machine.nu, n)))
+        batch = program(samples, planes, mu, penalty(machine.nu, n), getattr(last, "features", None))
+        fits, last.features = settings.solver.fit(batch), batch.features
         return output_errors(samples, m, planes, mu, fits.w, in_logs)
 
     growth = np.concatenate(in_pieces(errors, len(column), n, planes, settings.solver)) / error - 1

@@ -17,7 +17,6 @@ from pyfrontier.solvers.programs import OneClassBatch, OneClassSolution
 ROUNDING = 1e-13  # relative error that arithmetic alone explains
 TOLERANCE = 1e-11  # a margin, beside |features[i]| |w|, that counts as zero
 ACCEPTED = 1e-9  # the same, in the check
-SHORTLIST = 32  # units kept from each pass over all of them
 MOST_FREE = 256
 
 
@@ -29,13 +28,13 @@ class Workspace(NamedTuple):
     margin: Floats  # of each free unit
     direction: Floats
     hessian: Floats
-    shortlist: Ints
-    urgency: Floats  # of each unit on the shortlist
+    shortlist: Ints  # units kept from the last pass over all of them
+    urgency: Floats  # of each of those, when it was last looked at
 
     @classmethod
     def of(cls, batch: OneClassBatch) -> "Workspace":
         _, n, h = batch.features.shape
-        most = min(n, h + 1, MOST_FREE)
+        most, piles = min(n, h + 1, MOST_FREE), 32 + n // 16
         return cls(
             v=np.empty(h),
             change=np.empty(h),
@@ -44,8 +43,8 @@ class Workspace(NamedTuple):
             margin=np.empty(most),
             direction=np.empty(most),
             hessian=np.empty((most, most)),
-            shortlist=np.empty(SHORTLIST, np.int64),
-            urgency=np.empty(SHORTLIST),
+            shortlist=np.empty(piles, np.int64),
+            urgency=np.empty(piles),
         )
 
 
@@ -63,7 +62,7 @@ def solve(batch: OneClassBatch, out: OneClassSolution, work: Workspace) -> bool:
             worst = _draw_up_shortlist(features, alpha, bound, w, noise, work)
             if worst <= TOLERANCE or moves > 200 + 10 * len(features):
                 break
-            for _ in range(SHORTLIST):
+            for _ in range(len(work.shortlist)):
                 unit = _most_urgent(features, alpha, bound, w, noise, work)
                 moves += 1
                 if unit < 0 or count == len(work.free):
@@ -115,28 +114,32 @@ def _draw_up_shortlist(
 ) -> float:
     """Deal the units into piles and keep the most urgent of each. Returns the greatest urgency."""
     norm, worst = np.sqrt(_dot(w, w)), 0.0
-    for pile in range(SHORTLIST):
+    for pile in range(len(work.shortlist)):
         work.shortlist[pile], work.urgency[pile] = -1, TOLERANCE
     for i in range(len(alpha)):
         urgency = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
-        if urgency > work.urgency[i % SHORTLIST]:
-            work.shortlist[i % SHORTLIST], work.urgency[i % SHORTLIST] = i, urgency
+        pile = i % len(work.shortlist)
+        if urgency > work.urgency[pile]:
+            work.shortlist[pile], work.urgency[pile] = i, urgency
             worst = max(worst, urgency)
     return worst if np.isfinite(norm) else np.nan
 
 
 @step
 def _most_urgent(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> int:
-    norm, best, most = np.sqrt(_dot(w, w)), -1, TOLERANCE
-    for pile in range(SHORTLIST):
-        i = work.shortlist[pile]
-        if i >= 0:
-            urgency = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
-            if urgency == 0:
-                work.shortlist[pile] = -1
-            if urgency > most:
-                best, most = i, urgency
-    return best
+    """Take a unit off the shortlist, or return -1. Only the leader is looked at again, until one keeps its lead."""
+    norm = np.sqrt(_dot(w, w))
+    while True:
+        leader = 0
+        for pile in range(len(work.urgency)):
+            leader = pile if work.urgency[pile] > work.urgency[leader] else leader
+        i, expected = work.shortlist[leader], work.urgency[leader]
+        if not expected > TOLERANCE:
+            return -1
+        work.urgency[leader] = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
+        if work.urgency[leader] > 0.9 * expected:
+            work.urgency[leader] = 0.0
+            return i
 
 
 @stage
