@@ -103,19 +103,19 @@ def _recompute(features: Floats, origin: Floats, alpha: Floats, w: Floats, work:
 
 @step
 def _urgency(margin: float, alpha: float, bound: float, length: float, norm: float, noise: float) -> float:
-    """How far a unit is from complementary, as the cosine between its features and w."""
-    wrong = max(-margin if alpha < bound else 0.0, margin if alpha > 0 else 0.0)
-    return 0.0 if wrong <= noise * length else wrong / (length * norm)
+    """How far a unit is from complementary, as the cosine between its features and w; negative if it has room."""
+    wrong = max(-margin if alpha < bound else -np.inf, margin if alpha > 0 else -np.inf)
+    return 0.0 if abs(wrong) <= noise * length else wrong / (length * norm)
 
 
 @step
 def _draw_up_shortlist(
     features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace
 ) -> float:
-    """Deal the units into piles and keep the most urgent of each. Returns the greatest urgency."""
+    """Deal the units into piles and keep from each the one that is, or may soon be, most urgent. Returns the worst."""
     norm, worst = np.sqrt(_dot(w, w)), 0.0
     for pile in range(len(work.shortlist)):
-        work.shortlist[pile], work.urgency[pile] = -1, TOLERANCE
+        work.shortlist[pile], work.urgency[pile] = 0, -np.inf
     for i in range(len(alpha)):
         urgency = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
         pile = i % len(work.shortlist)
@@ -127,15 +127,21 @@ def _draw_up_shortlist(
 
 @step
 def _most_urgent(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> int:
-    """Take a unit off the shortlist, or return -1. Only the leader is looked at again, until one keeps its lead."""
-    norm = np.sqrt(_dot(w, w))
+    """The shortlist's next unit, or -1. Only the leader is looked at again, until one keeps its lead."""
+    norm, all_fresh = np.sqrt(_dot(w, w)), False
     while True:
         leader = 0
         for pile in range(len(work.urgency)):
             leader = pile if work.urgency[pile] > work.urgency[leader] else leader
         i, expected = work.shortlist[leader], work.urgency[leader]
         if not expected > TOLERANCE:
-            return -1
+            if all_fresh or len(alpha) < 4 * len(work.shortlist):  # a pass over all units then costs little more
+                return -1
+            for pile in range(len(work.urgency)):
+                i = work.shortlist[pile]
+                work.urgency[pile] = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
+            all_fresh = True
+            continue
         work.urgency[leader] = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
         if work.urgency[leader] > 0.9 * expected:
             work.urgency[leader] = 0.0
