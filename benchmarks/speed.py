@@ -111,7 +111,7 @@ def ranking():
         "rank, 1,000, against one of those on HiGHS", partial(pf.rank, *sample(1000), **QUIET), lambda: once() / 10, 0.2
     )
     yield Row("rank, 10,000", partial(pf.rank, *sample(10_000), **QUIET))
-    yield Row("rank, 100, 30 variables", partial(pf.rank, *units(100, 20, 10), **QUIET))
+    yield Row("rank, consensus, 100, 20 + 10", partial(pf.rank, *units(100, 20, 10), method="consensus", **QUIET))
     for method in ("shuffle", "dual", "dea", "regression", "elasticity", "consensus"):
         yield Row(f"rank, {method}, 100", partial(pf.rank, *ten[0], method=method))
     yield Row("rank bootstrap, 100", lambda: pf.rank(*ten[0]).bootstrap(**QUIET))

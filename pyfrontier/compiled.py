@@ -5,6 +5,7 @@ because its threading layers are unsafe under fork or under concurrent calls. A 
 own folder, because only edits there renew its cache.
 """
 
+import gc
 import sys
 import zlib
 from collections.abc import Callable
@@ -26,6 +27,7 @@ _OPTIONS: dict[str, Any] = {
         "nsz",
     },  # lets sums use vector instructions; NaN and infinity keep their meaning
     "_nrt": False,
+    "no_rewrites": True,  # they fuse array expressions, of which kernels have next to none
     "no_cfunc_wrapper": True,
 }
 
@@ -72,18 +74,27 @@ def stage(function: F) -> F:
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-class _CompileNotice(event.Listener):
-    """Explains the wait, once, when a kernel is not in the cache."""
+class _WhileCompiling(event.Listener):
+    """When a kernel is not in the cache, explains the wait once, and shortens it by pausing garbage collection."""
 
     said = False
+    pausing: object = None  # the kernel for which collection is paused
 
     def on_start(self, happened: event.Event) -> None:
-        if not self.said and happened.data["dispatcher"].py_func.__module__.startswith("pyfrontier."):
+        dispatcher = happened.data["dispatcher"]
+        if not str(dispatcher.py_func.__module__).startswith("pyfrontier."):
+            return
+        if not self.said:
             self.said = True
             print("pyfrontier: compiling for this machine, which takes some seconds on first use.", file=sys.stderr)
+        if gc.isenabled():
+            self.pausing = dispatcher
+            gc.disable()
 
     def on_end(self, happened: event.Event) -> None:
-        pass
+        if happened.data["dispatcher"] is self.pausing:
+            self.pausing = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _WhileCompiling())

@@ -22,6 +22,10 @@ from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
 from pyfrontier.replication import Replicator, Task
 
 METHODS = ("smoothed", "subsample")
+UNDERCOVERS = (
+    "With several variables, smoothing removes only part of the bias, and its intervals cover less than they claim. "
+    "Compare method='subsample'."
+)
 
 
 def bootstrap_scores(
@@ -42,7 +46,10 @@ def bootstrap_scores(
         gaps = _rescaled(d - resampled, distances.technology, size)
     corrected, noisy = _correction(d, gaps)
     correction, facts = Correction(distances.converted(corrected), noisy), {"Fit": fit.call, "Method": described}
-    return Bootstrap(fit.netputs, level, "efficiency", fit.scores, distances.converted(d + gaps), correction, facts)
+    notes = (UNDERCOVERS,) * (method == "smoothed" and len(fit.scaled) > 2)
+    return Bootstrap(
+        fit.netputs, level, "efficiency", fit.scores, distances.converted(d + gaps), correction, facts, notes
+    )
 
 
 def bootstrap_directional(

@@ -57,7 +57,7 @@ def tune(
     if mu is None and planes.mu_min == 0:
         raise DegenerateFitError(
             "Every unit lies on the DEA frontier, so OCEM has no range in which to choose mu. "
-            "Use fewer variables or more units."
+            "Use fewer variables or more units; pf.rank with method='consensus' can still choose among them."
         )
     if capped := bool(may_cap and planes.q.min() >= 0):
         planes = with_ceilings(planes, scaled, m)
