@@ -43,7 +43,8 @@ def test_an_interruption_abandons_the_waiting_pieces():
 
 def test_kernels_run_where_no_cache_can_be_written():
     """With this locator alone, numba finds no folder, as in a read-only install without a home."""
-    script = "import gc, pyfrontier as pf; print(pf.dea('y ~ x', {'x': [1, 2], 'y': [1, 1]}, rts='fdh').efficiency[1], gc.isenabled())"
+    score = "pf.dea('y ~ x', {'x': [1, 2], 'y': [1, 1]}, rts='fdh').efficiency[1]"
+    script = f"import gc, pyfrontier as pf; print({score}, gc.isenabled())"
     environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert run.stdout == "0.5 True\n"
