@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plain
 import pytest
-from awkward import awkward
+from awkward import KINDS, awkward
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,6 +13,7 @@ from scipy.optimize import linprog
 
 import pyfrontier as pf
 from pyfrontier.envelopment import hull
+from pyfrontier.solvers import Solver
 
 pytestmark = pytest.mark.filterwarnings("ignore:The result is infinite")
 any_rts, convex, sides = (st.sampled_from(words) for words in ((*CONVEX, "fdh"), CONVEX, ("input", "output")))
@@ -107,6 +110,18 @@ def test_the_sieve_changes_no_answer(kind, rts, monkeypatch):
         (sieved.efficiency, sieved.super_efficiency, sieved.slacks.sum(axis=1)), expected, strict=True
     ):
         assert_allclose(got, want, rtol=1e-6, atol=1e-8)
+
+
+@pytest.mark.parametrize(("kind", "rts"), list(zip(KINDS, CONVEX * 2, strict=True)))
+def test_large_samples_against_highs_on_all_units(kind, rts):
+    """These are large enough for the sieve and the kernel's shortlist. A stack of one is never sieved."""
+    fit = pf.dea(*awkward(kind, 3000, 5, 4, 1), rts=rts)
+    z, whole = fit.netputs.z[:40], hull.Hull(fit.netputs.z[None], 5, rts, Solver("highs"))
+    assert_allclose(fit.efficiency[:40], whole.farrell(z, fit.scaled), rtol=1e-7)
+    left_out = [replace(whole, z=np.delete(whole.z, i, axis=1)).farrell(z[[i]], fit.scaled)[0] for i in range(10)]
+    assert_allclose(fit.super_efficiency[:10], left_out, rtol=1e-7)
+    unsieved = replace(whole, solver=Solver())
+    assert_allclose(unsieved.farrell(z, fit.scaled), fit.efficiency[:40], rtol=1e-7)
 
 
 def test_a_worked_example():

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import plain
 import pytest
+from awkward import awkward
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -141,8 +142,16 @@ def test_cross_efficiency(goal, sign, solver, small):
 def test_cross_efficiency_is_unique(sample, goal):
     fit, (formula, data) = pf.cross_efficiency(*sample, goal=goal), rescaled(sample)
     assert_allclose(np.diag(fit.matrix), fit.own, rtol=1e-6)
+    assert_allclose(fit.matrix.mean(axis=1), fit.efficiency, rtol=1e-8)
     assert fit.matrix.le(fit.own + 1e-8, axis=0).all(axis=None)
     assert_allclose(pf.cross_efficiency(formula, data[::-1], goal=goal).efficiency[::-1], fit.efficiency, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("seed", "goal"), [(33, "benevolent"), (105, "aggressive"), (137, "aggressive")])
+def test_cross_efficiency_is_unique_in_whole_numbers_too(seed, goal):
+    formula, data = awkward("integers", 40, 3, 2, seed)
+    other = pf.cross_efficiency("y2 + y1 ~ x3 + x1 + x2", data[::-1], goal=goal, solver="highs")
+    assert_allclose(other.efficiency[::-1], pf.cross_efficiency(formula, data, goal=goal).efficiency, rtol=1e-6)
 
 
 def test_a_vast_cross_efficiency_matrix_is_refused():

@@ -11,7 +11,8 @@ from pyfrontier.envelopment.hull import Benchmarks
 from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.measures.amounts import columns_named, per_variable
-from pyfrontier.measures.model import BenchmarkedScores, Model
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import BenchmarkedScores
 from pyfrontier.solvers import Solver
 
 

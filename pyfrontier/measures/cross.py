@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.specification import Ratios, check_bounds_fit
-from pyfrontier.errors import check_choice, check_size
+from pyfrontier.errors import SolverError, check_choice, check_size
 from pyfrontier.formula import Data
-from pyfrontier.measures.model import Model, Scores, snapped
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import Scores, snapped
 from pyfrontier.parallel import slices, spread
 from pyfrontier.solvers import Solver
 
@@ -51,7 +52,9 @@ def cross_efficiency(
     own = hull.farrell(model.z, inputs)
     check_bounds_fit(model.units, own, inputs)
     prices = _chosen_prices(hull, inputs, own, 1.0 if goal == "benevolent" else -1.0)
-    sums = spread(partial(_summed, hull, prices), slices(n, 200_000 // n), model.solver.threads, "appraisals", progress)
+    distinct, raters = _distinct(prices)
+    pieces = slices(n, 200_000 // len(raters))
+    sums = spread(partial(_summed, hull, distinct, raters), pieces, model.solver.threads, "appraisals", progress)
     mean = snapped(np.concatenate(sums) / n)
     columns = {"efficiency": mean, "own": own, "maverick": snapped(own / mean) - 1}
     return CrossEfficiency("Cross-efficiency", model, columns, prices)
@@ -65,11 +68,20 @@ def _chosen_prices(hull: Hull, inputs: Bools, own: Floats, sign: float) -> Float
     """
     z = hull.z
     others = (z.sum(axis=0) - z) / (len(z) - 1)
-    projection = np.where(inputs, z * own[:, None] * (1 - 1e-11), z)  # a hair outside, so that rounding leaves some
-    columns = np.zeros((len(z), 2, z.shape[1] + 1))
-    columns[:, 0, :-1], columns[:, 1, :-1] = -others * inputs, -projection
-    out = hull.program(sign * others * ~inputs, hull.size(others), own=columns, gain=[-1.0, 0.0], free=[True, False])
-    return out.prices[:, :-1]
+    # In whole-number data the goal itself can tie. A trace of each variable's spread settles that, whatever the order.
+    variation = z.std(axis=0) / np.abs(z).mean(axis=0).clip(1e-300)
+    goal = sign * others * ~inputs + 1e-6 * np.abs(others) * variation
+    prices, units = np.empty(z.shape), np.arange(len(z))
+    for give in (1e-11, 1e-9, 1e-7):  # no prices reach a score that was rounded up, so aim a hair below it
+        columns = np.zeros((len(units), 2, z.shape[1] + 1))
+        columns[:, 0, :-1] = -others[units] * inputs
+        columns[:, 1, :-1] = -z[units] * np.where(inputs, own[units, None] * (1 - give), 1.0)
+        point, size = goal[units], hull.size(others[units])
+        out = hull.program(point, size, own=columns, gain=[-1.0, 0.0], free=[True, False])
+        prices[units] = out.prices[:, :-1]
+        if not len(units := units[np.isinf(out.objective)]):
+            return prices
+    raise SolverError("No multipliers keep a unit's own score. Look for values far from the rest of their column.")
 
 
 def _appraisals(z: Floats, m: int, prices: Floats) -> Floats:
@@ -77,8 +89,15 @@ def _appraisals(z: Floats, m: int, prices: Floats) -> Floats:
     return (z[:, m:] @ prices[:, m:].T) / (-z[:, :m] @ prices[:, :m].T)
 
 
-def _summed(hull: Hull, prices: Floats, units: slice) -> Floats:
-    return _appraisals(hull.z[units], hull.m, prices).sum(axis=1)
+def _distinct(prices: Floats) -> tuple[Floats, Ints]:
+    """Each set of relative prices once, and how many units chose it: all that face one facet choose the same."""
+    mantissa, exponent = np.frexp(prices / prices.sum(axis=1, keepdims=True))
+    _, first, raters = np.unique(np.c_[mantissa.round(10), exponent], axis=0, return_index=True, return_counts=True)
+    return prices[first], raters
+
+
+def _summed(hull: Hull, prices: Floats, raters: Ints, units: slice) -> Floats:
+    return np.einsum("ik,k->i", _appraisals(hull.z[units], hull.m, prices), raters.astype(float))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

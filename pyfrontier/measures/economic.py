@@ -11,7 +11,8 @@ from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.errors import OptionError
 from pyfrontier.formula import Data
 from pyfrontier.measures.amounts import columns_named, per_variable
-from pyfrontier.measures.model import BenchmarkedScores, Model, snapped
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import BenchmarkedScores, snapped
 from pyfrontier.solvers import Solver
 
 Prices = Mapping[str, float | str]

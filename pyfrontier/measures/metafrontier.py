@@ -7,7 +7,8 @@ import pandas as pd
 
 from pyfrontier.entry import entry_point
 from pyfrontier.formula import Data
-from pyfrontier.measures.model import Model, Scores, snapped
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import Scores, snapped
 from pyfrontier.solvers import Solver
 
 

@@ -11,9 +11,10 @@ from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.specification import ORIENTATIONS
 from pyfrontier.errors import check_between, check_count
 from pyfrontier.formula import Data
-from pyfrontier.measures.model import Model, Scores
+from pyfrontier.measures.model import Model
 from pyfrontier.measures.partial import expected_best, partial_scores
 from pyfrontier.measures.radial import DEA
+from pyfrontier.measures.scores import Scores
 from pyfrontier.solvers import Solver
 
 SUSPECTS = 0.05

@@ -13,7 +13,8 @@ from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.free_disposal import FreeDisposalHull
 from pyfrontier.errors import check_between, check_count
 from pyfrontier.formula import Data
-from pyfrontier.measures.model import Model, Scores
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import Scores
 from pyfrontier.solvers import Solver
 
 

@@ -12,7 +12,8 @@ from pyfrontier.envelopment.fit import reasons, warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull, Rows
 from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data
-from pyfrontier.measures.model import BenchmarkedScores, Model, snapped
+from pyfrontier.measures.model import Model
+from pyfrontier.measures.scores import BenchmarkedScores, snapped
 from pyfrontier.solvers import Solver
 
 
