@@ -1,5 +1,4 @@
 import multiprocessing
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -42,10 +41,10 @@ def test_an_interruption_abandons_the_waiting_pieces():
 
 
 def test_kernels_run_where_no_cache_can_be_written():
-    """With this locator alone, numba finds no folder, as in a read-only install without a home."""
+    """With no way to locate one, numba finds no folder, as in a read-only install without a home."""
     score = "pf.dea('y ~ x', {'x': [1, 2], 'y': [1, 1]}, rts='fdh').efficiency[1]"
-    script = f"import gc, pyfrontier as pf; print({score}, gc.isenabled())"
-    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    nowhere = "from numba.core.caching import CacheImpl; CacheImpl._locator_classes = []"
+    script = f"{nowhere}; import gc, pyfrontier as pf; print({score}, gc.isenabled())"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout == "0.5 True\n"
     assert "compiling" in run.stderr
