@@ -49,9 +49,10 @@ def solve_linear(backend: Backend, batch: LinearBatch, programs: Sequence[int], 
     answer optimal. Each answer is checked, and one that fails is solved again on a model scaled for its own unit.
     """
     model, scratch = None, np.empty(batch.reference.shape[2])
+    typical = np.median(batch.size[programs], axis=0)
     for k in programs:
         if model is None or model.sample != batch.sample[k]:
-            model = _ScaledModel(backend, batch, batch.sample[k], np.median(batch.size[programs], axis=0))
+            model = _ScaledModel(backend, batch, batch.sample[k], typical)
         model.solve(k, out)
         if not (np.isfinite(out.objective[k]) and check(batch, k, out, ACCEPTED, scratch)):
             _solve_alone(backend, batch, k, out, scratch)
@@ -142,11 +143,12 @@ def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClas
         out.w[k] = 0.0
         return
     norms = _largest(features, axis=1)
+    matrix, cost = features / norms[:, None], -origin
+    if np.isfinite(bound):
+        matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms])
+    curvature = (np.arange(len(cost)) < len(origin)).astype(float)
     for scale in reach / np.array(MAGNITUDES):
-        matrix, cost = features / norms[:, None], -origin / scale
-        if np.isfinite(bound):
-            matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms / scale])
-        answer = backend.quadratic(matrix, (np.arange(len(cost)) < len(origin)).astype(float), cost)
+        answer = backend.quadratic(matrix, curvature, cost / scale)
         if np.isfinite(answer.objective):
             w = answer.primal[: len(origin)] * scale
             out.w[k], out.alpha[k] = np.where(w > 1e-11 * reach, w, 0.0), np.clip(answer.dual * scale / norms, 0, bound)
