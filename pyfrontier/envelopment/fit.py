@@ -81,8 +81,7 @@ class Fit(Result):
                 (delta == np.inf, "the direction is zero, or the frontier never crosses it"),
             )
         )
-        projection = units.as_data(moved(units.z, towards, delta))
-        return units.units.frame(np.c_[delta, projection], ["delta", *units.names])
+        return _ddf_table(units, towards, delta)
 
     def to_frame(self) -> pd.DataFrame:
         return self.efficiency.to_frame()
@@ -148,9 +147,13 @@ class Fit(Result):
 
     def _summary_ddf(self) -> pd.DataFrame:
         """The DDF table for the fit's own orientation, which follows from the scores."""
-        z, delta = self.netputs.z, 1 - self.scores if self.orientation == "input" else self.scores - 1
-        projection = self.netputs.as_data(moved(z, np.abs(z) * self.scaled, delta))
-        return self.netputs.units.frame(np.c_[delta, projection], ["delta", *self.netputs.names])
+        delta = 1 - self.scores if self.orientation == "input" else self.scores - 1
+        return _ddf_table(self.netputs, np.abs(self.netputs.z) * self.scaled, delta)
+
+
+def _ddf_table(netputs: Netputs, direction: Floats, delta: Floats) -> pd.DataFrame:
+    projection = netputs.as_data(moved(netputs.z, direction, delta))
+    return netputs.units.frame(np.c_[delta, projection], ["delta", *netputs.names])
 
 
 def reasons(netputs: Netputs, *cases: tuple[Bools, str]) -> list[str]:

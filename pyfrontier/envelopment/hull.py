@@ -62,10 +62,6 @@ class Hull(Technology):
         own[:, 0, :-1] = -direction
         return self.program(origin, size, own=own, gain=1.0, free=True, without=without, sample=sample)
 
-    def contains(self, z: Floats) -> Bools:
-        size = self.size(z)
-        return self.step(z, size * self._disposable, size) > -10 * ON_FRONTIER
-
     def benchmarks(self, z: Floats, worth: Floats, size: Floats) -> Benchmarks:
         """The point at or beyond each row of z with the largest sum of slacks, each weighted by its `worth`."""
         found = self._most_slack(z, worth, size)
@@ -195,7 +191,7 @@ class Hull(Technology):
 
     @cached_property
     def _disposable(self) -> Bools:
-        return np.ones(self.z.shape[-1], bool) if self.bad is None else ~self.bad
+        return super()._disposable if self.bad is None else ~self.bad
 
     @cached_property
     def _can_idle(self) -> bool:

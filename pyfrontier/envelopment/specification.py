@@ -55,6 +55,14 @@ def check_radial(netputs: Netputs, orientation: str) -> None:
         netputs.require_nonnegative(f"It cannot be scaled. {ways_with_negatives(netputs)}", scaled)
 
 
+def radial_side(netputs: Netputs, orientation: str) -> Bools:
+    """The variables that a proportional measure scales, once it is sure that every unit has some to scale."""
+    check_radial(netputs, orientation)
+    scaled = netputs.design.side(orientation)
+    netputs.require_some_positive(scaled)
+    return scaled
+
+
 def check_bounds_fit(netputs: Netputs, scores: Floats, scaled: Bools) -> None:
     """Refuse bounds on multipliers that contradict each other or the data, which shows in the units' own scores."""
     if (impossible := (scores < 0) | (np.isinf(scores) & netputs.z[:, scaled].any(axis=1))).any():

@@ -36,12 +36,11 @@ class Technology(ABC):
 
     def as_farrell(self, delta: Floats, scaled: Bools) -> Floats:
         """Farrell efficiency from the step along `ray`."""
-        score = 0.0 - delta if scaled[: self.m].any() else delta
-        return np.where(np.abs(score - 1) < ON_FRONTIER, 1.0, score)
+        return snapped(0.0 - delta if scaled[: self.m].any() else delta)
 
     def contains(self, z: Floats) -> Bools:
         size = self.size(z)
-        return self.step(z, size, size) > -10 * ON_FRONTIER
+        return self.step(z, size * self._disposable, size) > -10 * ON_FRONTIER
 
     def size(self, z: Floats) -> Floats:
         """What counts as large for each unit in each variable: its own value, unless that is next to nothing."""
@@ -53,9 +52,19 @@ class Technology(ABC):
         return np.where(magnitude > 0, np.maximum(magnitude, 1e-6 * expected), expected)
 
     @cached_property
+    def _disposable(self) -> Bools:
+        """The variables that can be wasted at no cost."""
+        return np.ones(self.z.shape[-1], bool)
+
+    @cached_property
     def _typical(self) -> Floats:
         mean = np.abs(self.z).reshape(-1, self.z.shape[-1]).mean(axis=0)
         return np.where(mean > 0, mean, 1.0)
+
+
+def snapped(scores: Floats, to: float = 1.0) -> Floats:
+    """Scores with rounding noise taken out of the efficient ones."""
+    return np.where(np.abs(scores - to) < ON_FRONTIER, to, scores)
 
 
 def ray(z: Floats, scaled: Bools) -> tuple[Floats, Floats]:

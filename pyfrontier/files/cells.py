@@ -37,20 +37,16 @@ def typed(table: pd.DataFrame, decimal: str | None, usual: str | None, text: Col
     """Columns of numbers wherever the cells allow. `usual` is the decimal mark to assume if no cell shows it."""
     columns = [_Column(column) for _, column in table.items()]
     kept = {name.casefold() for name in text}
-    kept -= {
-        str(c.cells.name).casefold() for c in columns if c.words.str.fullmatch(r"[1-9]\d*").all()
-    }  # safe as numbers
-    shown = {c.marks[0] for c in columns if len(c.marks) == 1 and str(c.cells.name).casefold() not in kept}
+    kept -= {c.key for c in columns if c.words.str.fullmatch(r"[1-9]\d*").all()}  # safe as numbers
+    shown = {c.marks[0] for c in columns if len(c.marks) == 1 and c.key not in kept}
     mark = decimal or (next(iter(shown)) if len(shown) == 1 else usual if not shown else None)
-    values = [
-        c.as_text() if str(c.cells.name).casefold() in kept else c.converted(mark, bool(decimal)) for c in columns
-    ]
+    values = [c.as_text() if c.key in kept else c.converted(mark, bool(decimal)) for c in columns]
     return pd.concat(values, axis=1)
 
 
 class _Column:
     def __init__(self, cells: pd.Series) -> None:
-        self.cells = cells
+        self.cells, self.key = cells, str(cells.name).casefold()
         words = cells if cells.infer_objects().dtype.kind == "O" else cells[:0]
         words = words[[isinstance(cell, str) for cell in words.tolist()]].astype("string[pyarrow]")
         self.missing = words.index[words.str.lower().isin(MISSING).to_numpy(bool)]

@@ -38,11 +38,12 @@ def bootstrap_scores(
     if method == "smoothed":
         bandwidth = choose_bandwidth(d, width)
         described = f"smoothed (Simar and Wilson 1998), bandwidth {bandwidth:.4g}"
-        gaps = np.maximum(d - _run(partial(_smoothed, distances, bandwidth), len(d), replications, replicator), 0.0)
+        resampled = replicated(partial(_smoothed, distances, bandwidth), len(d), replications, replicator)
+        gaps = np.maximum(d - resampled, 0.0)
     else:
         size = _subsample_size(len(d), width)
         described = f"subsamples of {size:,} units"
-        resampled = _run(partial(_subsampled, distances, size), len(d), replications, replicator)
+        resampled = replicated(partial(_subsampled, distances, size), len(d), replications, replicator)
         gaps = _rescaled(d - resampled, distances.technology, size)
     corrected, noisy = _correction(d, gaps)
     correction, facts = Correction(distances.converted(corrected), noisy), {"Fit": fit.call, "Method": described}
@@ -62,7 +63,7 @@ def bootstrap_directional(
             f"The direction is zero for {units.units.name(np.isinf(delta))}. Use another, such as 'mean'."
         )
     task = partial(_subsampled_steps, replace(technology, solver=fit.solver.inside_loop()), direction, size)
-    gaps = _rescaled(delta - _run(task, len(delta), replications, replicator), technology, size)
+    gaps = _rescaled(delta - replicated(task, len(delta), replications, replicator), technology, size)
     missed = reasons(units, (np.isinf(gaps.max(axis=0)), "the direction misses some subsamples' technology"))
     facts = {"Fit": fit.call, "Method": f"subsamples of {size:,} units"}
     return Bootstrap(units, level, "delta", delta, delta + gaps, _correction(delta, gaps), facts, tuple(missed))
@@ -86,7 +87,8 @@ def _correction(estimate: Floats, gaps: Floats) -> Correction:
     return Correction(estimate + bias, 3 * variance > bias**2)
 
 
-def _run(task: Task[Floats], n: int, replications: int, replicator: Replicator) -> Floats:
+def replicated(task: Task[Floats], n: int, replications: int, replicator: Replicator) -> Floats:
+    """The results of a task on resamples of n units, a row for each replication."""
     return np.concatenate(replicator.run(task, replications, samples_per_block(n), "replications", compiled=True))
 
 

@@ -24,9 +24,7 @@ class Distances:
     def of(
         cls, units: Netputs, technology: spec.Envelope, orientation: str, scores: Floats | None = None
     ) -> "Distances":
-        spec.check_radial(units, orientation)
-        scaled = units.design.side(orientation)
-        units.require_some_positive(scaled)
+        scaled = spec.radial_side(units, orientation)
         if orientation == "input" and getattr(technology, "rts", None) in ("crs", "drs"):
             units.require_some_positive(units.design.side("output"))
         distances = cls(replace(technology, solver=technology.solver.inside_loop()), scaled, np.empty(0))

@@ -8,9 +8,9 @@ import pandas as pd
 from pyfrontier.arrays import Floats
 from pyfrontier.entry import call_text, entry_point
 from pyfrontier.envelopment import specification as spec
-from pyfrontier.envelopment.resampled import samples_per_block
 from pyfrontier.errors import check_choice, check_count
 from pyfrontier.formula import Data, netputs
+from pyfrontier.inference.bootstrap import replicated
 from pyfrontier.inference.distances import Distances
 from pyfrontier.inference.outcome import HypothesisTest, monte_carlo_pvalue
 from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
@@ -68,11 +68,8 @@ def rts_test(
     def test(side: str) -> HypothesisTest:
         held, free = (Distances.of(units, hull, side) for hull in hulls)
         held.require_inefficiency("the test")
-        task, block = (
-            partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth)),
-            samples_per_block(len(units.z)),
-        )
-        drawn = np.concatenate(replicator.run(task, replications, block, "replications", compiled=True))
+        task = partial(_replicate, held, free, choose_bandwidth(held.values, bandwidth))
+        drawn = replicated(task, len(units.z), replications, replicator)
         statistic = float(_scale_efficiency(held.values, free.values))
         means = pd.DataFrame({"efficiency": [fit.converted(fit.values).mean() for fit in (held, free)]}, [null, "vrs"])
         told = facts | {"Statistic": f"mean {side} scale efficiency, which is small where the null fails"}

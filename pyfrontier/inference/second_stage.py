@@ -17,11 +17,6 @@ from pyfrontier.inference.regression import SecondStage
 from pyfrontier.replication import Replicator
 from pyfrontier.solvers import Solver
 
-NO_MAXIMUM = (
-    "The truncated regression does not converge: the distances have a longer tail than any truncated normal, so its "
-    "likelihood has no maximum. {}Look for outliers with pf.outliers, or add the covariates that explain the tail."
-)
-
 
 @entry_point
 def second_stage(
@@ -85,8 +80,15 @@ def second_stage(
     distance = "1 / efficiency" if orientation == "input" else "efficiency"
     call = call_text("second_stage", formula, algorithm=algorithm, rts=rts, orientation=orientation, log=log, seed=seed)
     return SecondStage(
-        *(call, units, sigma, int((values > 1).sum()), replications - len(draws)),
-        *(f"log({distance})" if log else distance, pd.Series(beta, design.columns), draws, distances.converted(values)),
+        call,
+        units,
+        sigma,
+        nobs=int((values > 1).sum()),
+        failed=replications - len(draws),
+        _response=f"log({distance})" if log else distance,
+        _params=pd.Series(beta, design.columns),
+        _draws=draws,
+        _scores=distances.converted(values),
     )
 
 
@@ -105,8 +107,17 @@ def _fit(x: Floats, distances: Floats, log: bool) -> tuple[Floats, float]:
     inside = distances > 1
     beta, sigma = truncated.fit(x[inside], (np.log(distances) if log else distances)[None, inside], _floor(log))
     if np.isnan(sigma[0]):
-        raise DegenerateFitError(NO_MAXIMUM.format("" if log else "Try log=True. "))
+        raise _no_maximum(log)
     return beta[0], float(sigma[0])
+
+
+def _no_maximum(log: bool) -> DegenerateFitError:
+    hint = "" if log else "Try log=True. "
+    return DegenerateFitError(
+        "The truncated regression does not converge: the distances have a longer tail than any truncated normal, so "
+        f"its likelihood has no maximum. {hint}Look for outliers with pf.outliers, or add the covariates that explain "
+        "the tail."
+    )
 
 
 def _floor(log: bool) -> float:
@@ -126,7 +137,7 @@ def _coefficient_draws(x: Floats, beta: Floats, sigma: float, log: bool, count: 
     draws = np.concatenate(replicator.run(task, count, block, "regressions", compiled=True))
     draws = draws[~np.isnan(draws[:, 0])]
     if len(draws) < max(count / 2, 2):
-        raise DegenerateFitError(NO_MAXIMUM.format("" if log else "Try log=True. "))
+        raise _no_maximum(log)
     if len(draws) < 0.99 * count:
         warn(f"{count - len(draws)} of {count} replications did not converge, so the intervals are too narrow.")
     return draws

@@ -8,6 +8,7 @@ import numpy as np
 from pyfrontier.arrays import Floats
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.hull import Benchmarks
+from pyfrontier.envelopment.specification import TRANSLATION_INVARIANT
 from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.measures.amounts import columns_named, per_variable
@@ -49,7 +50,7 @@ def additive(
     technology, worth = model.envelope(rts), _worth(model.units, weights)
     found = technology.benchmarks(model.z, worth, technology.size(model.z))
     total = (worth * found.slack).sum(axis=1)
-    bounded = {"efficiency": 1 - total} if weights == "range" and rts in ("vrs", "fdh") else {}
+    bounded = {"efficiency": 1 - total} if weights == "range" and rts in TRANSLATION_INVARIANT else {}
     return BenchmarkedScores("Additive model", model, bounded | {"inefficiency": total}, partial(Benchmarks, *found))
 
 

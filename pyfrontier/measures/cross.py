@@ -10,10 +10,11 @@ from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.specification import Ratios, check_bounds_fit
+from pyfrontier.envelopment.technology import snapped
 from pyfrontier.errors import SolverError, check_choice, check_size
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
-from pyfrontier.measures.scores import Scores, snapped
+from pyfrontier.measures.scores import Scores
 from pyfrontier.parallel import slices, spread
 from pyfrontier.solvers import Solver
 

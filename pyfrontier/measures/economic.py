@@ -8,11 +8,12 @@ import numpy as np
 from pyfrontier.arrays import Bools, Floats
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.hull import Benchmarks, Hull
+from pyfrontier.envelopment.technology import snapped
 from pyfrontier.errors import OptionError
 from pyfrontier.formula import Data
 from pyfrontier.measures.amounts import columns_named, per_variable
 from pyfrontier.measures.model import Model
-from pyfrontier.measures.scores import BenchmarkedScores, snapped
+from pyfrontier.measures.scores import BenchmarkedScores
 from pyfrontier.solvers import Solver
 
 Prices = Mapping[str, float | str]

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.entry import entry_point
+from pyfrontier.envelopment.technology import snapped
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
-from pyfrontier.measures.scores import Scores, snapped
+from pyfrontier.measures.scores import Scores
 from pyfrontier.solvers import Solver
 
 

@@ -51,10 +51,7 @@ class Model:
         return spec.envelope(self.units, rts, self.solver)
 
     def radial(self, orientation: str) -> Bools:
-        """The variables that a proportional measure scales, once it is sure that they can be."""
-        spec.check_radial(self.units, orientation)
-        self.units.require_some_positive(scaled := self.units.design.side(orientation))
-        return scaled
+        return spec.radial_side(self.units, orientation)
 
     def proportional(self, orientation: str) -> Bools:
         """The variables on one side, or with "none" on both, whose slacks can be taken as shares of their values."""
@@ -68,8 +65,9 @@ class Model:
     def appraisable(self) -> Bools:
         """The inputs, once it is sure that any prices give every unit a ratio of outputs to inputs."""
         self.units.require_units(2, "Peer appraisal")
-        self.units.require_positive("Another unit's prices could make its cost zero. Use pf.dea.", self.radial("input"))
-        return self.radial("input") & ~self.radial("output")
+        inputs = self.radial("input")
+        self.units.require_positive("Another unit's prices could make its cost zero. Use pf.dea.", inputs)
+        return inputs & ~self.radial("output")
 
     def groups(self, column: str) -> tuple[Ints, pd.Index]:
         """Each unit's group and the groups' names, once it is sure that the column is no measurement."""

@@ -10,10 +10,11 @@ from pyfrontier.arrays import Bools, Floats, Ints
 from pyfrontier.entry import entry_point
 from pyfrontier.envelopment.fit import reasons, warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull, Rows
+from pyfrontier.envelopment.technology import snapped
 from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
-from pyfrontier.measures.scores import BenchmarkedScores, snapped
+from pyfrontier.measures.scores import BenchmarkedScores
 from pyfrontier.solvers import Solver
 
 

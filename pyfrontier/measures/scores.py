@@ -4,24 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from pyfrontier.arrays import Floats
 from pyfrontier.envelopment.benchmarking import Benchmarked
 from pyfrontier.envelopment.hull import Benchmarks
-from pyfrontier.envelopment.technology import ON_FRONTIER
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.model import Model
 from pyfrontier.report import Result, Summary, plots, quartiles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def snapped(scores: Floats, to: float = 1.0) -> Floats:
-    """Scores with rounding noise taken out of the efficient ones."""
-    return np.where(np.abs(scores - to) < ON_FRONTIER, to, scores)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

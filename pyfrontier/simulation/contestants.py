@@ -77,7 +77,7 @@ def trial(
     columns = np.r_[rng.permutation(m), m + rng.permutation(y.shape[1])]  # so that no method gains by position
     z, names = np.c_[-x, y].take(columns, axis=1), [names[k] for k in columns]
     ranked = (np.arange(len(names)) < m) == (among == "inputs")
-    seed, engine, tunings, outcomes = rng.integers(2**63), Solver(solver, 1, False), _Tunings(), []
+    seed, engine, tunings, outcomes = rng.integers(2**63), Solver(solver).inside_loop(), _Tunings(), []
 
     def order(contestant: Contestant) -> list[str]:
         if callable(contestant):
