@@ -26,6 +26,9 @@ import pyfrontier as pf
 from pyfrontier.tree.c45 import c45
 from pyfrontier.tree.structure import Cases
 
+sys.path.append(str(Path(__file__).parents[1]))  # for the data that the tests define
+from tests.bundled import FORMULAS
+
 QUIET = {"progress": False}
 PRICES = {"x1": "price", "x2": 1, "x3": 2, "y1": 8, "y2": 12}
 PANEL = {"id": "firm", "time": "year"}
@@ -73,7 +76,7 @@ def scores():
     large = partial(pf.dea, *units(100_000), **QUIET)
     yield Row("dea, 100,000, 3 + 2, against the loop on 5,000", large, partial(highs_loop, *units(5000)), 2)
     for name in ("rice", "banks"):
-        sample = j48.FORMULAS[name], pf.load(name)
+        sample = FORMULAS[name], pf.load(name)
         yield Row(f"dea, {name}", partial(pf.dea, *sample), partial(highs_loop, *sample))
     for peer in ("dealib", "deapack"):
         yield Row(

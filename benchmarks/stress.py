@@ -7,13 +7,16 @@ For numba's bounds checks, set NUMBA_BOUNDSCHECK=1, and NUMBA_CACHE_DIR to an em
 import sys
 import warnings
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
-from awkward import KINDS, awkward
 from joblib import Parallel, delayed
 
 import pyfrontier as pf
-from pyfrontier.errors import DataError, SolverError
+from pyfrontier.core.errors import DataError, SolverError
+
+sys.path.append(str(Path(__file__).parents[1]))  # for the data that the tests define
+from tests.awkward import KINDS, awkward
 
 QUIET = {"n_jobs": 1, "progress": False}
 

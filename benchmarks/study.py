@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 import pyfrontier as pf
-from pyfrontier.oneclass.hyperplanes import find_hyperplanes
-from pyfrontier.oneclass.machine import Machine
 from pyfrontier.ranking.dual import objective_changes
 from pyfrontier.ranking.elimination import Importance, Settings, eliminate
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.ocem.frontier import OneClassFrontier
+from pyfrontier.technology.ocem.hyperplanes import find_hyperplanes
 
 SEED = 2027  # not one of those on which the methods were chosen
 
@@ -18,7 +18,7 @@ def dual_with_mu(share):
 
     def importance(z, m, candidates, settings):
         planes = find_hyperplanes(z, m, settings.solver)
-        fit = Machine.fit(z, m, np.ones(z.shape[1]), planes, share * planes.mu_min, 1e-9, settings.solver)
+        fit = OneClassFrontier.fit(z, m, np.ones(z.shape[1]), planes, share * planes.mu_min, 1e-9, settings.solver)
         return Importance(objective_changes(fit, candidates) ** 2)
 
     def method(formula, data):

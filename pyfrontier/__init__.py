@@ -1,8 +1,8 @@
 """Nonparametric frontier analysis from a formula: outputs stand left of ~ and inputs right of it."""
 
 from pyfrontier.comparison import compare
+from pyfrontier.core.errors import FrontierError, FrontierWarning
 from pyfrontier.datasets import load
-from pyfrontier.errors import FrontierError, FrontierWarning
 from pyfrontier.files import read
 from pyfrontier.inference.groups import group_test
 from pyfrontier.inference.returns import rts_test
@@ -16,7 +16,7 @@ from pyfrontier.measures.partial import order_alpha, order_m
 from pyfrontier.measures.productivity import luenberger, malmquist
 from pyfrontier.measures.radial import dea
 from pyfrontier.measures.sbm import sbm
-from pyfrontier.oneclass.model import ocem
+from pyfrontier.models.ocem import ocem
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
 from pyfrontier.simulation.frontier_study import frontier_study

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import pandas as pd
 
 import pyfrontier as pf
-from pyfrontier.errors import FileError, OptionError
+from pyfrontier.core.errors import FileError, OptionError
 from pyfrontier.report import Result
 from pyfrontier.report.export import ENDINGS, check_destination
 

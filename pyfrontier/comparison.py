@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pyfrontier.errors import DataError, OptionError
+from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.report import Result, Summary, plots, quartiles
 
 if TYPE_CHECKING:

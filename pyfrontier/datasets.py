@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pyfrontier.errors import check_choice
+from pyfrontier.core.checks import check_choice
 
 NAMES = ("banks", "electricity", "rice", "schools")
 

@@ -1,7 +1,7 @@
 import pytest
-from awkward import awkward
 
 import pyfrontier as pf
+from tests.awkward import awkward
 
 
 @pytest.fixture

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from awkward import KINDS, awkward
 from hypothesis import strategies as st
 from scipy.optimize import linprog, lsq_linear
+
+from tests.awkward import KINDS, awkward
 
 ANSWERS = Path(__file__).parent / "answers"
 SOLVERS = ("auto", "highs", "gurobi")

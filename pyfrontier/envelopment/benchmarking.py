@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.envelopment.hull import Benchmarks
 from pyfrontier.envelopment.technology import ON_FRONTIER
 from pyfrontier.formula import Netputs

@@ -6,8 +6,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.errors import ColumnError, OptionError, check_choice, suggestion
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import ColumnError, OptionError, suggestion
 from pyfrontier.formula import Netputs, as_table, numbers
 
 Direction: TypeAlias = str | Mapping[str, float] | pd.Series | pd.DataFrame

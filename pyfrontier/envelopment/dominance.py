@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, step
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import kernel, step
 
 LEAF = 8
 

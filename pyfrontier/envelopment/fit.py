@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import warn
 from pyfrontier.envelopment.directions import Direction, directions
 from pyfrontier.envelopment.technology import Technology, moved
-from pyfrontier.errors import check_choice, warn
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.report import Result, plots, quartiles
 from pyfrontier.solvers import Solver

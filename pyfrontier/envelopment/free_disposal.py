@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.parallel import slices, spread
 from pyfrontier.envelopment import dominance
 from pyfrontier.envelopment.hull import Benchmarks
 from pyfrontier.envelopment.technology import ON_FRONTIER, Technology, ray
-from pyfrontier.parallel import slices, spread
 from pyfrontier.solvers import Solver
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.errors import SolverError
 from pyfrontier.envelopment.technology import ON_FRONTIER, Technology
-from pyfrontier.errors import SolverError
 from pyfrontier.solvers import LinearBatch, LinearSolution, Solver
 
 # A program's last row reads sign * sum(weights) >= sign, with equality under VRS. Under CRS that says nothing.
@@ -117,17 +117,17 @@ class Hull(Technology):
             reference,
             rhs,
             scale,
-            own=own,
-            gain=gain,
-            slack_gain=worth,
+            columns=own,
+            objective=gain,
+            slack_weights=worth,
             free=free,
             equal=equal,
             omit=omit,
             sample=sample,
         )
         out = self.solver.solve(batch)
-        out.prices[:, d] *= sign
-        return out._replace(peers=owners[out.peers], slack=out.slack[:, :d], prices=out.prices[:, : d + 1])
+        out.multipliers[:, d] *= sign
+        return out._replace(peers=owners[out.peers], slack=out.slack[:, :d], multipliers=out.multipliers[:, : d + 1])
 
     @cached_property
     def frame(self) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.envelopment.hull import FEW, Hull
 from pyfrontier.envelopment.specification import Envelope
 from pyfrontier.envelopment.technology import ray

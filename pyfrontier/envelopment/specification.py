@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import FormulaError, OptionError
 from pyfrontier.envelopment.free_disposal import FreeDisposalHull
 from pyfrontier.envelopment.hull import CONVEX, Hull
-from pyfrontier.errors import FormulaError, OptionError, check_choice
 from pyfrontier.formula import Netputs
 from pyfrontier.solvers import Solver
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.core.arrays import Bools, Floats
 
 ON_FRONTIER = 1e-9  # a unit whose relative distance is below this is efficient, exactly
 

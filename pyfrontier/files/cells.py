@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from pyfrontier.errors import FileError
+from pyfrontier.core.errors import FileError
 
 # A dash is not among them: accountants write it for zero.
 MISSING = ["", "na", "n/a", "n.a.", "nan", "null", "none", ".", "..", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"]

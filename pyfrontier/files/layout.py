@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from pyfrontier.errors import FileError
+from pyfrontier.core.errors import FileError
 from pyfrontier.files.cells import MISSING, looks_numeric, tidy
 
 REMARK = re.compile(r"#\s|\*|(sources?|notes?)\s*:", re.IGNORECASE)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pyfrontier.entry import entry_point
-from pyfrontier.errors import FileError, FrontierError, OptionError, check_choice, listing, warn
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import FileError, FrontierError, OptionError, listing, warn
 from pyfrontier.files.cells import tidy, typed
 from pyfrontier.files.layout import find_table
 from pyfrontier.files.totals import without_totals

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
+from pyfrontier.core.arrays import Floats
 
 # What a label may begin with, and the statistic that its row must then match: a firm can be named Total or Max.
 STATISTICS = {

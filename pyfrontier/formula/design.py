@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.errors import DataError, FormulaError, listing, warn
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.errors import DataError, FormulaError, listing, warn
 from pyfrontier.formula.expressions import Transform, evaluate, operand
 from pyfrontier.formula.syntax import Variable, context_columns, parse
 from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers

@@ -8,8 +8,8 @@ from formulaic import Formula, ModelSpec
 from formulaic.errors import FormulaicError
 from formulaic.parser.types import Factor, Term
 
-from pyfrontier.arrays import Floats
-from pyfrontier.errors import DataError, FormulaError
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.errors import DataError, FormulaError
 from pyfrontier.formula.syntax import FUNCTIONS, Variable
 from pyfrontier.formula.table import name_units, numbers
 

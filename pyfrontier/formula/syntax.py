@@ -19,7 +19,7 @@ from formulaic.parser.types import ASTNode, Token
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.code import sanitize_variable_names
 
-from pyfrontier.errors import ColumnError, FormulaError, suggestion
+from pyfrontier.core.errors import ColumnError, FormulaError, suggestion
 
 # formulaic's own exp10 computes x**10.
 FUNCTIONS = {**TRANSFORMS, "exp10": lambda x: np.power(10.0, x), "sqrt": np.sqrt}

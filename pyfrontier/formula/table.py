@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import ColumnError, DataError, OptionError, listing, suggestion
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.errors import ColumnError, DataError, OptionError, listing, suggestion
 
 Data = Any  # a pandas or Polars DataFrame, or a mapping from name to column
 

@@ -10,16 +10,17 @@ from typing import cast
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_count
+from pyfrontier.core.errors import OptionError
+from pyfrontier.core.replication import Replicator, Task
 from pyfrontier.envelopment.fit import Fit, reasons
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.resampled import samples_per_block, steps_against
 from pyfrontier.envelopment.specification import Envelope
-from pyfrontier.errors import OptionError, check_count
 from pyfrontier.inference.distances import Distances
 from pyfrontier.inference.intervals import Bootstrap, Correction
 from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
-from pyfrontier.replication import Replicator, Task
 
 METHODS = ("smoothed", "subsample")
 UNDERCOVERS = (

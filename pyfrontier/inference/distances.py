@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.resampled import farrell_against
-from pyfrontier.errors import DegenerateFitError
 from pyfrontier.formula import Netputs
 
 

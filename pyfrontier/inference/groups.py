@@ -5,14 +5,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import call_text, entry_point
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_count
+from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.errors import DataError, listing
+from pyfrontier.core.replication import Replicator
 from pyfrontier.envelopment import specification as spec
-from pyfrontier.errors import DataError, check_count, listing
 from pyfrontier.formula import Data, netputs
 from pyfrontier.inference.distances import Distances
 from pyfrontier.inference.outcome import HypothesisTest, monte_carlo_pvalue
-from pyfrontier.replication import Replicator
 from pyfrontier.solvers import Solver
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import check_between, check_count, check_size
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_between, check_count, check_size
 from pyfrontier.formula import Netputs
 from pyfrontier.report import Result, Summary, plots
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pyfrontier.arrays import Floats
+from pyfrontier.core.arrays import Floats
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.report.tables import number
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.errors import check_between
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_between
 from pyfrontier.formula import Netputs
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.report.tables import number

@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import call_text, entry_point
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_choice, check_count
+from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.replication import Replicator
 from pyfrontier.envelopment import specification as spec
-from pyfrontier.errors import check_choice, check_count
 from pyfrontier.formula import Data, netputs
 from pyfrontier.inference.bootstrap import replicated
 from pyfrontier.inference.distances import Distances
 from pyfrontier.inference.outcome import HypothesisTest, monte_carlo_pvalue
 from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
-from pyfrontier.replication import Replicator
 from pyfrontier.solvers import Solver
 
 NULLS = {"crs": "constant", "drs": "non-increasing", "irs": "non-decreasing"}

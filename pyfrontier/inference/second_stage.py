@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import call_text, entry_point
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_choice, check_count, check_flag
+from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.errors import DataError, DegenerateFitError, warn
+from pyfrontier.core.replication import Replicator
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.resampled import samples_per_block
-from pyfrontier.errors import DataError, DegenerateFitError, check_choice, check_count, check_flag, warn
 from pyfrontier.formula import Data, netputs, regressors
 from pyfrontier.inference import truncated
 from pyfrontier.inference.distances import Distances
 from pyfrontier.inference.regression import SecondStage
-from pyfrontier.replication import Replicator
 from pyfrontier.solvers import Solver
 
 

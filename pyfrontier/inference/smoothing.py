@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
-from pyfrontier.errors import check_between
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_between
 
 
 def choose_bandwidth(distances: Floats, given: float | None = None) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
+from pyfrontier.core.arrays import Floats
 
 FARTHEST = 15  # standard deviations from the mean to the truncation point; past this the fit is sliding to infinity
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import entry_point
 from pyfrontier.envelopment.hull import Benchmarks
 from pyfrontier.envelopment.specification import TRANSLATION_INVARIANT
-from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.measures.amounts import columns_named, per_variable
 from pyfrontier.measures.model import Model

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import DataError, OptionError, check_between, check_choice, listing
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_between, check_choice
+from pyfrontier.core.errors import DataError, OptionError, listing
 from pyfrontier.formula import Netputs, numbers
 
 

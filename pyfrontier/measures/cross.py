@@ -6,16 +6,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.checks import check_choice, check_size
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import SolverError
+from pyfrontier.core.parallel import slices, spread
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.specification import Ratios, check_bounds_fit
 from pyfrontier.envelopment.technology import snapped
-from pyfrontier.errors import SolverError, check_choice, check_size
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
 from pyfrontier.measures.scores import Scores
-from pyfrontier.parallel import slices, spread
 from pyfrontier.solvers import Solver
 
 
@@ -79,7 +80,7 @@ def _chosen_prices(hull: Hull, inputs: Bools, own: Floats, sign: float) -> Float
         columns[:, 1, :-1] = -z[units] * np.where(inputs, own[units, None] * (1 - give), 1.0)
         point, size = goal[units], hull.size(others[units])
         out = hull.program(point, size, own=columns, gain=[-1.0, 0.0], free=[True, False])
-        prices[units] = out.prices[:, :-1]
+        prices[units] = out.multipliers[:, :-1]
         if not len(units := units[np.isinf(out.objective)]):
             return prices
     raise SolverError("No multipliers keep a unit's own score. Look for values far from the rest of their column.")

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import OptionError
 from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import snapped
-from pyfrontier.errors import OptionError
 from pyfrontier.formula import Data
 from pyfrontier.measures.amounts import columns_named, per_variable
 from pyfrontier.measures.model import Model
@@ -146,5 +146,5 @@ def _best_value(hull: Hull, price: Floats, chosen: Bools) -> tuple[Floats, Bench
     )
     out = hull.program(z * ~chosen, size, own=quantities, gain=sign * price[:, columns])
     change = np.zeros(z.shape)
-    change[:, columns] = sign * out.own - z[:, columns]
+    change[:, columns] = sign * out.variables - z[:, columns]
     return out.objective, Benchmarks(size * snapped(change / size, 0.0), out.peers, out.weights)

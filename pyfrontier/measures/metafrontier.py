@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pyfrontier.entry import entry_point
+from pyfrontier.core.entry import entry_point
 from pyfrontier.envelopment.technology import snapped
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.entry import call_text
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.entry import call_text
+from pyfrontier.core.errors import DataError
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.hull import Hull
-from pyfrontier.errors import DataError
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.solvers import Solver
 

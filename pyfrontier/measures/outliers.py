@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_between, check_count
+from pyfrontier.core.entry import entry_point
 from pyfrontier.envelopment.specification import ORIENTATIONS
-from pyfrontier.errors import check_between, check_count
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
 from pyfrontier.measures.partial import expected_best, partial_scores

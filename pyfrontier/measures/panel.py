@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import DataError
 from pyfrontier.envelopment.specification import Envelope
-from pyfrontier.errors import DataError
 from pyfrontier.formula import Netputs
 
 Distance = Callable[[Envelope, Ints], Floats]  # of some rows to one period's frontier

@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.checks import check_between, check_count
+from pyfrontier.core.entry import entry_point
 from pyfrontier.envelopment.free_disposal import FreeDisposalHull
-from pyfrontier.errors import check_between, check_count
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
 from pyfrontier.measures.scores import Scores

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import listing, warn
 from pyfrontier.envelopment.directions import Direction, directions
 from pyfrontier.envelopment.specification import Envelope
-from pyfrontier.errors import listing, warn
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
 from pyfrontier.measures.panel import Panel

@@ -6,19 +6,20 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import call_text, entry_point
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.errors import OptionError
+from pyfrontier.core.replication import Replicator
 from pyfrontier.envelopment import specification as spec
 from pyfrontier.envelopment.benchmarking import Benchmarked
 from pyfrontier.envelopment.directions import Direction, directions
 from pyfrontier.envelopment.fit import Fit, frozen, warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull
 from pyfrontier.envelopment.technology import ON_FRONTIER, ray
-from pyfrontier.errors import OptionError, check_choice
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.inference.bootstrap import METHODS, bootstrap_directional, bootstrap_scores
 from pyfrontier.inference.intervals import Bootstrap, check_request
-from pyfrontier.replication import Replicator
 from pyfrontier.report import Summary, quartiles
 from pyfrontier.solvers import LinearSolution, Solver
 
@@ -119,7 +120,7 @@ class DEA(Fit, Benchmarked):
         The scaled side is worth 1. An efficient unit usually has many such prices, of which this is one set.
         """
         self._convex("multipliers")
-        prices = np.where(np.isfinite(self.scores)[:, None], self._solution.prices + 0.0, np.nan)
+        prices = np.where(np.isfinite(self.scores)[:, None], self._solution.multipliers + 0.0, np.nan)
         return self.netputs.units.frame(prices, [*self.netputs.names, "intercept"])
 
     @property

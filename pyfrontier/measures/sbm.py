@@ -6,12 +6,12 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.entry import entry_point
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import entry_point
 from pyfrontier.envelopment.fit import reasons, warn_of_infinite
 from pyfrontier.envelopment.hull import Benchmarks, Hull, Rows
 from pyfrontier.envelopment.technology import snapped
-from pyfrontier.errors import check_choice
 from pyfrontier.formula import Data
 from pyfrontier.measures.model import Model
 from pyfrontier.measures.scores import BenchmarkedScores
@@ -73,7 +73,7 @@ def _solve(hull: Hull, counted: Bools, units: Ints, leave_out: bool) -> tuple[Fl
         0 * z, hull.size(z), total=0.0, own=own, gain=-numerator, rows=is_one, without=units if leave_out else None
     )
     slack = np.zeros(z.shape)
-    slack[:, columns] = out.own[:, 1:] * np.abs(z[:, columns]) / np.maximum(out.own[:, :1], 1e-200)
+    slack[:, columns] = out.variables[:, 1:] * np.abs(z[:, columns]) / np.maximum(out.variables[:, :1], 1e-200)
     return snapped(0.0 - out.objective), slack
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pyfrontier.arrays import Floats
+from pyfrontier.core.arrays import Floats
 from pyfrontier.envelopment.benchmarking import Benchmarked
 from pyfrontier.envelopment.hull import Benchmarks
 from pyfrontier.formula import Netputs

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.oneclass.machine import Machine, program
-from pyfrontier.oneclass.tuning import CAPPED
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.ranking.elimination import Importance, Settings
+from pyfrontier.technology.ocem.frontier import OneClassFrontier, program
+from pyfrontier.technology.ocem.tuning import CAPPED
 
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
@@ -15,7 +15,7 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
     return Importance(change**2, None, machine.mu, machine.nu, error, CAPPED * capped)
 
 
-def objective_changes(machine: Machine, candidates: Ints) -> Floats:
+def objective_changes(machine: OneClassFrontier, candidates: Ints) -> Floats:
     """Equation (13). With the dual solution held, w moves by the support vectors' change of features alone."""
     support = machine.alpha > 0
     samples = (machine.z[support] / machine.scale)[None].repeat(len(candidates) + 1, 0)

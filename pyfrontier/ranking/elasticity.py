@@ -7,7 +7,7 @@ response is the length of the output vector, and its direction joins the regress
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.ranking.elimination import Importance, Settings
 from pyfrontier.ranking.scores import logs
 

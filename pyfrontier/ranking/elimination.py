@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.oneclass.tuning import Tuned, tune
+from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.ocem.tuning import Tuned, tune
 
 
 @dataclass(frozen=True)

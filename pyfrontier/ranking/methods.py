@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import DegenerateFitError
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.ranking import dual, elasticity, regression, score_change, shuffle
 from pyfrontier.ranking.elimination import Elimination, Measure, Settings, eliminate
 

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.entry import call_text, entry_point, generator
-from pyfrontier.errors import OptionError, check_choice, check_count, check_flag
+from pyfrontier.core.checks import check_choice, check_count, check_flag
+from pyfrontier.core.entry import call_text, entry_point, generator
+from pyfrontier.core.errors import OptionError
+from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, Netputs, netputs
-from pyfrontier.oneclass.requirements import check_distinct
 from pyfrontier.ranking import tables
 from pyfrontier.ranking.elimination import Settings, removable
 from pyfrontier.ranking.methods import MEASURES, METHODS, VOTES, Ordering, mean_ranks, order_columns
 from pyfrontier.ranking.problem import Among, Problem
 from pyfrontier.ranking.stability import RankingBootstrap, resample
-from pyfrontier.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.ocem.requirements import check_distinct
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

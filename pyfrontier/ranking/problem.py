@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats
-from pyfrontier.errors import ColumnError, DataError, check_choice, suggestion
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import ColumnError, DataError, suggestion
 from pyfrontier.formula import Netputs
-from pyfrontier.oneclass.requirements import check_production
+from pyfrontier.technology.ocem.requirements import check_production
 
 Among = str | Sequence[str]
 SIDES = ("inputs", "outputs", "all")

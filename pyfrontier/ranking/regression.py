@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.ranking.elimination import Importance, Settings
 from pyfrontier.ranking.scores import efficiency_without, logs
 

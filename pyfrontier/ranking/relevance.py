@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.ranking.scores import efficiency_without, logs, output_efficiency
 from pyfrontier.solvers import Solver
 

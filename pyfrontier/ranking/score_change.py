@@ -1,6 +1,6 @@
 """The change in DEA scores on dropping a variable, after Pastor, Ruiz and Sirvent (2002)."""
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.ranking.elimination import Importance, Settings
 from pyfrontier.ranking.scores import efficiency_without, output_efficiency
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.envelopment.hull import Hull
 from pyfrontier.envelopment.resampled import farrell_against
 from pyfrontier.solvers import Solver

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.entry import call_text, entry_point, generator
-from pyfrontier.errors import check_between
+from pyfrontier.core.checks import check_between
+from pyfrontier.core.entry import call_text, entry_point, generator
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.ranking.elimination import removable
 from pyfrontier.ranking.problem import Among, Problem

@@ -4,11 +4,11 @@ import threading
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.errors import DegenerateFitError
-from pyfrontier.oneclass.machine import in_pieces, output_errors, penalty, program
-from pyfrontier.oneclass.tuning import CAPPED
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.ranking.elimination import Importance, Settings
+from pyfrontier.technology.ocem.frontier import in_pieces, output_errors, penalty, program
+from pyfrontier.technology.ocem.tuning import CAPPED
 
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:

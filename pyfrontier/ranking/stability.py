@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Ints
-from pyfrontier.errors import DegenerateFitError, check_between, check_count, warn
-from pyfrontier.oneclass.tuning import FEWEST_UNITS
+from pyfrontier.core.arrays import Ints
+from pyfrontier.core.checks import check_between, check_count
+from pyfrontier.core.errors import DegenerateFitError, warn
+from pyfrontier.core.replication import Replicator
 from pyfrontier.ranking.elimination import Settings
 from pyfrontier.ranking.methods import order_columns
 from pyfrontier.ranking.problem import Problem
-from pyfrontier.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
+from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

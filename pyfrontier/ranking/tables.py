@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pyfrontier.errors import listing
+from pyfrontier.core.errors import listing
 from pyfrontier.ranking.elimination import Elimination, Importance
 
 MOST_ROUNDS = 6  # that fit across a page

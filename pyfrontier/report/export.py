@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pyfrontier.errors import FileError, LimitError, check_choice
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import FileError, LimitError
 from pyfrontier.report.summary import Summary
 from pyfrontier.report.tables import Grid, html_text
 

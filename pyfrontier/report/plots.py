@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.errors import OptionError
+from pyfrontier.core.errors import OptionError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

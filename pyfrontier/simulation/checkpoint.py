@@ -7,7 +7,7 @@ import json
 from os import PathLike
 from pathlib import Path
 
-from pyfrontier.errors import OptionError
+from pyfrontier.core.errors import OptionError
 
 FORMAT = "pyfrontier study 1"
 

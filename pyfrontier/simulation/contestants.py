@@ -7,14 +7,15 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Bools, Floats, Ints
-from pyfrontier.entry import check_keywords
-from pyfrontier.errors import OptionError, check_choice, check_count, check_flag
-from pyfrontier.oneclass.tuning import Tuned
+from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.checks import check_choice, check_count, check_flag
+from pyfrontier.core.entry import check_keywords
+from pyfrontier.core.errors import OptionError
 from pyfrontier.ranking.elimination import Settings
 from pyfrontier.ranking.methods import METHODS, order_columns
 from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.ocem.tuning import Tuned
 
 Contestant = dict | Callable  # options of `rank`, or a function of (formula, data) that orders the names
 Methods = str | Sequence[str] | Mapping[str, str | Contestant]

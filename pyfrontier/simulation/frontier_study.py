@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.entry import entry_point
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import DegenerateFitError
+from pyfrontier.core.replication import Replicator
 from pyfrontier.envelopment.hull import Hull
-from pyfrontier.errors import DegenerateFitError
-from pyfrontier.oneclass.tuning import tune
-from pyfrontier.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.ocem.tuning import tune
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

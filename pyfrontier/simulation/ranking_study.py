@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.entry import entry_point
-from pyfrontier.errors import OptionError, check_choice
-from pyfrontier.replication import Replicator
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import OptionError
+from pyfrontier.core.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.simulation.contestants import Methods, as_contestants, trial
 from pyfrontier.simulation.designs import FUNCTION_NAMES

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats
-from pyfrontier.entry import check_keywords, generator
-from pyfrontier.errors import OptionError, check_between, check_choice, check_count, check_flag
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.checks import check_between, check_choice, check_count, check_flag
+from pyfrontier.core.entry import check_keywords, generator
+from pyfrontier.core.errors import OptionError
 
 CES_POWER = 0.5  # an elasticity of substitution of 2
 

@@ -7,8 +7,9 @@ from os import PathLike
 
 import numpy as np
 
-from pyfrontier.errors import OptionError, check_choice, check_count, warn
-from pyfrontier.replication import Replicator
+from pyfrontier.core.checks import check_choice, check_count
+from pyfrontier.core.errors import OptionError, warn
+from pyfrontier.core.replication import Replicator
 from pyfrontier.simulation.checkpoint import Checkpoint
 from pyfrontier.simulation.designs import DESIGNS
 from pyfrontier.simulation.scenario import Scenario

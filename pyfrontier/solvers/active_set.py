@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, stage, step
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import kernel, stage, step
 from pyfrontier.solvers.programs import OneClassBatch, OneClassSolution
 
 ROUNDING = 1e-13  # relative error that arithmetic alone explains

@@ -6,8 +6,8 @@ from the real ones by that share, whatever their units.
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, step
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import kernel, step
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
 ROUNDING = 1e-14  # relative error that arithmetic alone explains
@@ -21,43 +21,43 @@ def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, red
     reference = batch.reference[batch.sample[k]]
     return (
         proves_itself(batch, k, out, tolerance)
-        and best_column(reference, out.prices[k], batch.omit[k], tolerance, reduced) == NONE
+        and best_column(reference, out.multipliers[k], batch.omit[k], tolerance, reduced) == NONE
     )
 
 
 @step
 def proves_itself(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float) -> bool:
     """Every condition of optimality, or of Farkas's proof of infeasibility, but those of the reference columns."""
-    reference, prices, feasible = batch.reference[batch.sample[k]], out.prices[k], out.objective[k] > -np.inf
+    reference, multipliers, feasible = batch.reference[batch.sample[k]], out.multipliers[k], out.objective[k] > -np.inf
     holds, dual_objective, worth = not np.isnan(out.objective[k]), 0.0, 0.0
     for e in range(len(batch.free)):
-        reduced, magnitude = own_reduced_gain(batch, k, e, feasible, prices)
+        reduced, magnitude = own_reduced_gain(batch, k, e, feasible, multipliers)
         holds &= (abs(reduced) if batch.free[e] else reduced) <= tolerance * magnitude
-    for r in range(len(prices)):
+    for r in range(len(multipliers)):
         residual, magnitude = -batch.rhs[k, r] - out.slack[k, r], batch.size[k, r] + abs(batch.rhs[k, r])
-        for i in range(len(prices)):
+        for i in range(len(multipliers)):
             term = out.weights[k, i] * reference[r, max(out.peers[k, i], 0)]
             residual, magnitude = residual + term, magnitude + abs(term)
         for e in range(len(batch.free)):
-            term = out.own[k, e] * batch.own[k, e, r]
+            term = out.variables[k, e] * batch.columns[k, e, r]
             residual, magnitude = residual + term, magnitude + abs(term)
         holds &= not feasible or abs(residual) <= tolerance * magnitude
-        holds &= batch.equal[r] or prices[r] >= feasible * batch.slack_gain[k, r]
-        dual_objective -= prices[r] * batch.rhs[k, r]
-        worth += abs(prices[r]) * magnitude
+        holds &= batch.equal[r] or multipliers[r] >= feasible * batch.slack_weights[k, r]
+        dual_objective -= multipliers[r] * batch.rhs[k, r]
+        worth += abs(multipliers[r]) * magnitude
     if feasible:
         return holds and abs(out.objective[k] - dual_objective) <= tolerance * worth
     return holds and dual_objective < -tolerance * worth
 
 
 @step
-def best_column(reference: Floats, prices: Floats, omit: Ints, tolerance: float, reduced: Floats) -> int:
-    """The reference column that gains most beside the terms of its gain. NONE proves that the prices are feasible."""
+def best_column(reference: Floats, multipliers: Floats, omit: Ints, tolerance: float, reduced: Floats) -> int:
+    """The reference column that gains most beside the terms of its gain. NONE proves the multipliers feasible."""
     rows, n = reference.shape
     for j in range(n):
         reduced[j] = 0.0
     for r in range(rows):
-        price = prices[r]
+        price = multipliers[r]
         if price != 0:
             for j in range(n):
                 term = price * reference[r, j]
@@ -69,26 +69,26 @@ def best_column(reference: Floats, prices: Floats, omit: Ints, tolerance: float,
         gaining += not reduced[j] <= 0
     best, most = NONE, -np.inf
     for j in range(n if gaining else 0):
-        if not reduced[j] <= 0 and not relative_gain(reference, prices, j) <= most:
-            best, most = j, relative_gain(reference, prices, j)
+        if not reduced[j] <= 0 and not relative_gain(reference, multipliers, j) <= most:
+            best, most = j, relative_gain(reference, multipliers, j)
     return best
 
 
 @step
-def relative_gain(reference: Floats, prices: Floats, j: int) -> float:
+def relative_gain(reference: Floats, multipliers: Floats, j: int) -> float:
     reduced, magnitude = 0.0, 1e-300
-    for r in range(len(prices)):
-        reduced += prices[r] * reference[r, j]
-        magnitude += abs(prices[r] * reference[r, j])
+    for r in range(len(multipliers)):
+        reduced += multipliers[r] * reference[r, j]
+        magnitude += abs(multipliers[r] * reference[r, j])
     return reduced / magnitude
 
 
 @step
-def own_reduced_gain(batch: LinearBatch, k: int, e: int, feasible: bool, prices: Floats) -> tuple[float, float]:
+def own_reduced_gain(batch: LinearBatch, k: int, e: int, feasible: bool, multipliers: Floats) -> tuple[float, float]:
     """The reduced gain of own variable e, and the magnitude of the terms in it."""
-    reduced = feasible * batch.gain[k, e]
+    reduced = feasible * batch.objective[k, e]
     magnitude = abs(reduced)
-    for r in range(len(prices)):
-        reduced += prices[r] * batch.own[k, e, r]
-        magnitude += abs(prices[r] * batch.own[k, e, r])
+    for r in range(len(multipliers)):
+        reduced += multipliers[r] * batch.columns[k, e, r]
+        magnitude += abs(multipliers[r] * batch.columns[k, e, r])
     return reduced, magnitude

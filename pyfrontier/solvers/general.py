@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.errors import SolverError
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import SolverError
 from pyfrontier.solvers.certificate import ACCEPTED, ROUNDING, check
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
@@ -103,11 +103,11 @@ class _ScaledModel:
 
     def solve(self, k: int, out: LinearSolution) -> None:
         batch, size = self.batch, self.size
-        own = batch.own[k] / size
+        own = batch.columns[k] / size
         own_norms = _largest(own, axis=1)
         for e, column in enumerate(own / own_norms[:, None]):
             self.model.set_column(self.n + e, column)
-        gains = np.concatenate([batch.gain[k] / own_norms, batch.slack_gain[k] * size])
+        gains = np.concatenate([batch.objective[k] / own_norms, batch.slack_weights[k] * size])
         worth = np.abs(gains).max() or 1.0
         for column in batch.omit[k].tolist():
             self.model.set_upper(column, 0.0)
@@ -124,11 +124,11 @@ class _ScaledModel:
         peers = np.flatnonzero(weights > ROUNDING)[:rows]
         out.peers[k], out.weights[k] = -1, 0.0
         out.peers[k, : len(peers)], out.weights[k, : len(peers)] = peers, weights[peers] / self.norms[peers]
-        out.own[k] = np.where(batch.free, own, np.maximum(own, 0)) / own_norms
+        out.variables[k] = np.where(batch.free, own, np.maximum(own, 0)) / own_norms
         out.slack[k] = np.where((slack > ROUNDING) & ~batch.equal, slack * self.size, 0.0)
-        above = -answer.dual * worth - batch.slack_gain[k] * self.size
+        above = -answer.dual * worth - batch.slack_weights[k] * self.size
         at_floor = np.where(batch.equal, np.abs(above), above) < ROUNDING * worth * np.abs(answer.dual).max()
-        out.prices[k] = np.where(at_floor, batch.slack_gain[k], -answer.dual * worth / self.size)
+        out.multipliers[k] = np.where(at_floor, batch.slack_weights[k], -answer.dual * worth / self.size)
 
 
 def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClassSolution) -> None:

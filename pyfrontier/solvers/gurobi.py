@@ -7,8 +7,8 @@ import gurobipy as gp
 import numpy as np
 from gurobipy import GRB
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.errors import SolverError
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import SolverError
 from pyfrontier.solvers.general import Answer
 
 PARAMETERS = {

@@ -3,8 +3,8 @@
 import highspy
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.errors import SolverError
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import SolverError
 from pyfrontier.solvers.general import Answer
 
 Status = highspy.HighsModelStatus

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import stage, step
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import stage, step
 from pyfrontier.solvers.certificate import NONE, relative_gain
 
 ROUGH = 1e-7  # relative gain that single precision can see
@@ -24,7 +24,7 @@ class Rough(NamedTuple):
     listed: Ints  # the columns on the shortlist; a small reference has none
     stocked: Ints  # how many have been put there
     favour: np.ndarray  # a factor on each column's gain
-    prices: np.ndarray
+    multipliers: np.ndarray
     gain: np.ndarray
     order: np.ndarray  # `gain` seen as integers: they order positive floats, and their maximum vectorises
 
@@ -32,8 +32,8 @@ class Rough(NamedTuple):
     def of(cls, rows: int, n: int) -> "Rough":
         listed = np.zeros(SHORTLIST * (n > 12 * SHORTLIST), np.int64)
         columns = np.zeros((-(-rows // 4) * 4, len(listed) + -(-n // 32) * 32), np.float32)
-        gain, prices, stocked = columns[0].copy(), columns[:, 0].copy(), np.zeros(1, np.int64)
-        return cls(columns, np.zeros(rows), listed, stocked, gain.copy(), prices, gain, gain.view(np.int32))
+        gain, multipliers, stocked = columns[0].copy(), columns[:, 0].copy(), np.zeros(1, np.int64)
+        return cls(columns, np.zeros(rows), listed, stocked, gain.copy(), multipliers, gain, gain.view(np.int32))
 
 
 @step
@@ -66,7 +66,7 @@ def start_program(size: Floats, rough: Rough) -> None:
     for r in range(len(size)):
         length += (size[r] / rough.scale[r]) ** 2
     for r in range(len(size)):
-        rough.prices[r] = size[r] / (abs(rough.scale[r]) * length**0.5)
+        rough.multipliers[r] = size[r] / (abs(rough.scale[r]) * length**0.5)
     for j in range(len(cosine)):
         rough.favour[j] = 1.0
     _price_roughly(len(cosine), rough)
@@ -75,13 +75,13 @@ def start_program(size: Floats, rough: Rough) -> None:
 
 
 @stage
-def proposed_column(reference: Floats, prices: Floats, omit: Ints, rough: Rough) -> int:
+def proposed_column(reference: Floats, multipliers: Floats, omit: Ints, rough: Rough) -> int:
     """The column that gains most in single precision, if its gain is real: from the shortlist, or else from all."""
     total, listed = 1e-300, len(rough.listed)
-    for r in range(len(prices)):
-        total += abs(prices[r] * rough.scale[r])
-    for r in range(len(prices)):
-        rough.prices[r] = prices[r] * rough.scale[r] / total
+    for r in range(len(multipliers)):
+        total += abs(multipliers[r] * rough.scale[r])
+    for r in range(len(multipliers)):
+        rough.multipliers[r] = multipliers[r] * rough.scale[r] / total
     stop = listed or len(rough.gain)
     while True:
         _price_roughly(stop, rough)
@@ -89,7 +89,7 @@ def proposed_column(reference: Floats, prices: Floats, omit: Ints, rough: Rough)
             rough.gain[listed + omit[j]] = 0.0
         place = _largest(rough.order[:stop])
         best = rough.listed[place] if place < listed else place - listed
-        if rough.gain[place] > 0 and relative_gain(reference, prices, best) > ROUGH:
+        if rough.gain[place] > 0 and relative_gain(reference, multipliers, best) > ROUGH:
             if stop > listed > 0:
                 _restock(rough)
             return best
@@ -101,7 +101,7 @@ def proposed_column(reference: Floats, prices: Floats, omit: Ints, rough: Rough)
 @step
 def _price_roughly(stop: int, rough: Rough) -> None:
     """Four rows at a time, which spares three passes over the gains in every four."""
-    columns, p, gain, favour = rough.columns, rough.prices, rough.gain, rough.favour
+    columns, p, gain, favour = rough.columns, rough.multipliers, rough.gain, rough.favour
     a, b, c, d = columns[0], columns[1], columns[2], columns[3]
     for j in range(stop):
         gain[j] = favour[j] * (p[0] * a[j] + p[1] * b[j] + p[2] * c[j] + p[3] * d[j])

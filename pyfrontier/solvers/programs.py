@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyfrontier.arrays import Bools, Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
 
 
 class LinearBatch(NamedTuple):
     """Linear programs with few rows and many columns, which they share. Program k is
 
-        maximise    gain[k] . t + slack_gain[k] . s
-        subject to  reference[sample[k]] @ weights + t @ own[k] - s = rhs[k]
+        maximise    objective[k] . t + slack_weights[k] . s
+        subject to  reference[sample[k]] @ weights + t @ columns[k] - s = rhs[k]
 
     over weights >= 0, slacks s >= 0 and the program's own variables t >= 0. Build one with `LinearBatch.of`.
     """
@@ -24,9 +24,9 @@ class LinearBatch(NamedTuple):
     sample: Ints  # programs
     rhs: Floats  # programs x rows
     size: Floats  # programs x rows: what counts as large in each row; tolerances are relative to it
-    own: Floats  # programs x own variables x rows
-    gain: Floats  # programs x own variables
-    slack_gain: Floats  # programs x rows
+    columns: Floats  # programs x own variables x rows
+    objective: Floats  # programs x own variables
+    slack_weights: Floats  # programs x rows
     free: Bools  # own variables that may be negative
     equal: Bools  # rows whose slack must be zero
     omit: Ints  # programs x any number: columns of the reference whose weight must be zero
@@ -38,9 +38,9 @@ class LinearBatch(NamedTuple):
         rhs: Floats,
         size: Floats,
         *,
-        own: Floats | None = None,
-        gain: ArrayLike = 0.0,
-        slack_gain: ArrayLike = 0.0,
+        columns: Floats | None = None,
+        objective: ArrayLike = 0.0,
+        slack_weights: ArrayLike = 0.0,
         free: ArrayLike = False,
         equal: ArrayLike = False,
         omit: Ints | None = None,
@@ -48,15 +48,15 @@ class LinearBatch(NamedTuple):
     ) -> "LinearBatch":
         """A batch whose parts are broadcast to their full shapes."""
         programs, rows = rhs.shape
-        variables = 0 if own is None else own.shape[-2]
+        variables = 0 if columns is None else columns.shape[-2]
         return cls(
             reference=_full(reference, (len(reference) if reference.ndim == 3 else 1, rows, reference.shape[-1])),
             sample=_full(sample, (programs,), np.int64),
             rhs=_full(rhs, (programs, rows)),
             size=_full(size, (programs, rows)),
-            own=_full(0.0 if own is None else own, (programs, variables, rows)),
-            gain=_full(gain, (programs, variables)),
-            slack_gain=_full(slack_gain, (programs, rows)),
+            columns=_full(0.0 if columns is None else columns, (programs, variables, rows)),
+            objective=_full(objective, (programs, variables)),
+            slack_weights=_full(slack_weights, (programs, rows)),
             free=_full(free, (variables,), np.bool_),
             equal=_full(equal, (rows,), np.bool_),
             omit=np.empty((programs, 0), np.int64) if omit is None else _full(omit, omit.shape, np.int64),
@@ -67,17 +67,19 @@ class LinearSolution(NamedTuple):
     """A basic solution of each program in a batch. Only `objective` has a meaning where it is infinite."""
 
     objective: Floats  # -inf where infeasible, inf where unbounded
-    own: Floats
+    variables: Floats  # programs x own variables
     slack: Floats
     peers: Ints  # programs x rows: the columns with a weight, padded with -1
     weights: Floats  # programs x rows: their weights
-    prices: Floats  # the dual solution: prices . column <= 0 for every column, and objective = -prices . rhs
+    multipliers: (
+        Floats  # the dual solution p: p . column <= 0 for every column, and objective = -p . rhs
+    )
 
     @classmethod
     def empty(cls, batch: LinearBatch) -> "LinearSolution":
         shape = batch.rhs.shape
         objective, peers = np.full(shape[0], np.nan), np.full(shape, -1)
-        return cls(objective, np.zeros(batch.gain.shape), np.zeros(shape), peers, np.zeros(shape), np.zeros(shape))
+        return cls(objective, np.zeros(batch.objective.shape), np.zeros(shape), peers, np.zeros(shape), np.zeros(shape))
 
 
 class OneClassBatch(NamedTuple):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import kernel, stage, step
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import kernel, stage, step
 from pyfrontier.solvers.certificate import ACCEPTED, NONE, ROUNDING, best_column, own_reduced_gain, proves_itself
 from pyfrontier.solvers.pricing import ROUGH, Rough, proposed_column, round_reference, start_program
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
     upper: Floats
     scale: Floats  # its scaled value times this is its true value
     row_scale: Floats  # 1 / size
-    prices: Floats  # of the rows, unscaled
+    multipliers: Floats  # of the rows, unscaled
     column: Floats  # the entering column
     rate: Floats  # how fast each basic variable falls as that column enters
     reach: Floats  # the step at which it blocks
@@ -77,11 +77,11 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, rou
             _refine_prices(batch, k, feasible, work)
         entering = _best_own_or_slack(batch, k, feasible, 0.0 if exacting else ROUGH, work)
         if entering == NONE and exacting:
-            entering = best_column(reference, work.prices, batch.omit[k], TOLERANCE, work.reduced)
+            entering = best_column(reference, work.multipliers, batch.omit[k], TOLERANCE, work.reduced)
             if entering == NONE:
                 return 0.0 if feasible else -np.inf
         elif entering == NONE:
-            entering = proposed_column(reference, work.prices, batch.omit[k], rough)
+            entering = proposed_column(reference, work.multipliers, batch.omit[k], rough)
         exacting = entering == NONE
         if not exacting and not _enter(batch, k, reference, entering, feasible, work):
             break
@@ -96,7 +96,7 @@ def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
             work.columns[i, r] = work.inverse[i, r] = -1.0 if i == r else 0.0
         size = batch.size[k, i]
         work.row_scale[i] = 1 / size
-        work.basis[i], work.scale[i], work.gain[i] = first_slack + i, size, batch.slack_gain[k, i] * size
+        work.basis[i], work.scale[i], work.gain[i] = first_slack + i, size, batch.slack_weights[k, i] * size
         work.lower[i], work.upper[i] = 0.0, 0.0 if batch.equal[i] else np.inf
         work.value[i] = -batch.rhs[k, i] * work.row_scale[i]
 
@@ -120,12 +120,12 @@ def _set_prices(work: Workspace) -> bool:
     rows, feasible = len(work.basis), True
     for i in range(rows):
         feasible &= _infeasibility(work, i) == 0
-        work.prices[i] = 0.0
+        work.multipliers[i] = 0.0
     for i in range(rows):
         gain = work.gain[i] if feasible else _infeasibility(work, i)
         if gain != 0:
             for r in range(rows):
-                work.prices[r] -= gain * work.inverse[i, r] * work.row_scale[r]
+                work.multipliers[r] -= gain * work.inverse[i, r] * work.row_scale[r]
     return feasible
 
 
@@ -134,12 +134,12 @@ def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float,
     rows, n, variables = len(work.basis), batch.reference.shape[2], len(batch.free)
     for e in range(variables):
         if not _is_basic(work, n + e):
-            reduced, magnitude = own_reduced_gain(batch, k, e, feasible, work.prices)
+            reduced, magnitude = own_reduced_gain(batch, k, e, feasible, work.multipliers)
             if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude:
                 return n + e
     best, most = NONE, least * _largest_price(batch, k, work)
     for r in range(rows):
-        reduced = (feasible * batch.slack_gain[k, r] - work.prices[r]) * batch.size[k, r]
+        reduced = (feasible * batch.slack_weights[k, r] - work.multipliers[r]) * batch.size[k, r]
         if reduced > most and not batch.equal[r] and not _is_basic(work, n + variables + r):
             best, most = n + variables + r, reduced
     return best
@@ -148,8 +148,8 @@ def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float,
 @step
 def _largest_price(batch: LinearBatch, k: int, work: Workspace) -> float:
     largest = 0.0
-    for r in range(len(work.prices)):
-        largest = max(largest, abs(work.prices[r]) * batch.size[k, r])
+    for r in range(len(work.multipliers)):
+        largest = max(largest, abs(work.multipliers[r]) * batch.size[k, r])
     return largest
 
 
@@ -171,13 +171,13 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
             work.column[r] = reference[r, entering] * work.row_scale[r]
     elif e < variables:
         for r in range(rows):
-            work.column[r] = batch.own[k, e, r] * work.row_scale[r]
-        gain, lower = batch.gain[k, e], -np.inf if batch.free[e] else 0.0
-        sign = 1.0 if own_reduced_gain(batch, k, e, feasible, work.prices)[0] > 0 else -1.0
+            work.column[r] = batch.columns[k, e, r] * work.row_scale[r]
+        gain, lower = batch.objective[k, e], -np.inf if batch.free[e] else 0.0
+        sign = 1.0 if own_reduced_gain(batch, k, e, feasible, work.multipliers)[0] > 0 else -1.0
     else:
         for r in range(rows):
             work.column[r] = -work.row_scale[r] * (r == e - variables)
-        gain = batch.slack_gain[k, e - variables]
+        gain = batch.slack_weights[k, e - variables]
     largest = 1e-300
     for r in range(rows):
         largest = max(largest, abs(work.column[r]))
@@ -254,26 +254,26 @@ def _refine_values(batch: LinearBatch, k: int, work: Workspace) -> None:
 
 @step
 def _refine_prices(batch: LinearBatch, k: int, feasible: bool, work: Workspace) -> None:
-    """Refine the prices likewise, and make exact those that lie at their bound."""
+    """Refine the multipliers likewise, and make exact those that lie at their bound."""
     rows, residual = len(work.basis), work.column
     for i in range(rows):
         residual[i] = work.gain[i] if feasible else _infeasibility(work, i)
         for r in range(rows):
-            residual[i] += work.columns[i, r] * work.prices[r] * batch.size[k, r]
+            residual[i] += work.columns[i, r] * work.multipliers[r] * batch.size[k, r]
     noise = 10 * ROUNDING * _largest_price(batch, k, work)
     for r in range(rows):
         for i in range(rows):
-            work.prices[r] -= residual[i] * work.inverse[i, r] * work.row_scale[r]
-        floor = feasible * batch.slack_gain[k, r]
-        if abs(work.prices[r] - floor) * batch.size[k, r] < noise:
-            work.prices[r] = floor
+            work.multipliers[r] -= residual[i] * work.inverse[i, r] * work.row_scale[r]
+        floor = feasible * batch.slack_weights[k, r]
+        if abs(work.multipliers[r] - floor) * batch.size[k, r] < noise:
+            work.multipliers[r] = floor
 
 
 @step
 def _write_solution(batch: LinearBatch, k: int, ending: float, work: Workspace, out: LinearSolution) -> None:
     n, variables, objective = batch.reference.shape[2], len(batch.free), ending
     for i in range(len(work.basis)):
-        out.prices[k, i] = work.prices[i]
+        out.multipliers[k, i] = work.multipliers[i]
         variable = work.basis[i]
         if ending != 0 or not (work.value[i] > ROUNDING or work.lower[i] < 0) or work.upper[i] == 0:
             continue
@@ -282,7 +282,7 @@ def _write_solution(batch: LinearBatch, k: int, ending: float, work: Workspace, 
         if variable < n:
             out.peers[k, i], out.weights[k, i] = variable, value
         elif variable < n + variables:
-            out.own[k, variable - n] = value
+            out.variables[k, variable - n] = value
         else:
             out.slack[k, variable - n - variables] = value
     out.objective[k] = objective

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pyfrontier.errors import SolverError, check_choice
-from pyfrontier.parallel import slices, spread, track, worker_count
+from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import SolverError
+from pyfrontier.core.parallel import slices, spread, track, worker_count
 from pyfrontier.solvers import active_set, general, simplex
 from pyfrontier.solvers.pricing import Rough
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.tree.criteria import best_test
 from pyfrontier.tree.routing import class_weights, errors_if_raised, pessimistic_errors, split
 from pyfrontier.tree.structure import LEAF, TIE, Cases, Tree

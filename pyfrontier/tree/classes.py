@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import OptionError
 from pyfrontier.envelopment.technology import ON_FRONTIER
-from pyfrontier.errors import OptionError
 
 MOST_CLASSES = 1000
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import allocating_kernel
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import allocating_kernel
 from pyfrontier.tree.structure import TIE, Cases
 
 MOST_ASKED_OF_A_SIDE = 25

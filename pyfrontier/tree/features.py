@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.errors import DataError, FormulaError
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import DataError, FormulaError
 from pyfrontier.formula import Data, Netputs, attributes
 from pyfrontier.tree.structure import Tree
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.entry import call_text, entry_point
-from pyfrontier.errors import check_between, check_choice, check_count
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.checks import check_between, check_choice, check_count
+from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.measures.radial import DEA
-from pyfrontier.replication import Replicator
 from pyfrontier.report import Result, Summary, diagram
 from pyfrontier.solvers import Solver
 from pyfrontier.tree import rules

@@ -3,8 +3,8 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from pyfrontier.arrays import Floats, Ints
-from pyfrontier.compiled import allocating_kernel
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.compiled import allocating_kernel
 from pyfrontier.tree.structure import LEAF, TIE, Cases, Tree
 
 

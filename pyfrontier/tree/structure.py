@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.arrays import Floats, Ints
+from pyfrontier.core.arrays import Floats, Ints
 
 LEAF = -1
 TIE = 1e-6  # C4.5 treats weights and gains this close as equal

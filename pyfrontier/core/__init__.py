@@ -1,0 +1,1 @@
+"""What every layer shares: errors, checks, compilation, threads and replication."""

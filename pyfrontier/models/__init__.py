@@ -1,0 +1,1 @@
+"""The public verbs, each from a formula to a result."""

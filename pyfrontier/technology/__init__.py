@@ -1,0 +1,1 @@
+"""Technologies, and the estimators that make them from units."""

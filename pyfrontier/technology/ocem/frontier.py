@@ -1,0 +1,100 @@
+"""Program (8) on arrays: many fits at once, their errors, and one fit as a technology."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.parallel import slices, spread
+from pyfrontier.envelopment.technology import Technology
+from pyfrontier.solvers import OneClassBatch, Solver
+from pyfrontier.technology.ocem import kernels
+from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
+
+T = TypeVar("T")
+
+
+def penalty(nu: float, n: int) -> float:
+    """The bound 1 / (nu n) on each alpha.
+
+    For nu < 1/n the paper promises that no unit is left outside, but (8d) frees the alphas' sum and so breaks the
+    proof. An infinite bound keeps the promise, and changes nothing where (8) already did.
+    """
+    return np.inf if nu * n < 1 - 1e-12 else 1 / (nu * n)
+
+
+def program(
+    samples: Floats, planes: Hyperplanes, mu: Floats, bound: float, spare: Floats | None = None
+) -> OneClassBatch:
+    """Program (8) for each sample in a stack, with its own mu.
+
+    `spare` is the features of a solved batch, to be written over: on large data, fresh memory costs more than the sums.
+    """
+    count, n, d = samples.shape
+    shape = count, n, d + len(planes.q)
+    features = spare if spare is not None and spare.shape == shape else np.empty(shape)
+    batch = OneClassBatch(features, np.zeros((count, shape[2])), np.full(count, bound))
+    kernels.feature_map(samples, planes, mu, batch.features, batch.origin)
+    return batch
+
+
+def output_errors(samples: Floats, m: int, planes: Hyperplanes, mu: Floats, w: Floats, in_logs: bool = False) -> Floats:
+    """Each fit's mean squared distance from the units' outputs to their projection; inf for an unbounded fit.
+
+    `in_logs`, it is the squared mean of log efficiency plus the square of twice its standard deviation. Large units
+    then do not drown the rest. The spread counts double because the mean also moves with the frontier as a whole,
+    which a single lucky unit can lift.
+    """
+    errors = np.empty(len(mu))
+    kernels.output_errors(samples, m, planes, mu, w, in_logs, errors, kernels.workspace(planes))
+    return errors
+
+
+def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplanes, solver: Solver) -> list[T]:
+    """Run `task` on slices of `count` fits of n units: many at a time if they are small, on threads if large."""
+    numbers = n * (len(planes.q) + len(planes.p))
+    threads = min(solver.threads, max(200_000_000 // numbers, 1))  # together they hold at most 1.6 GB
+    return spread(task, slices(count, 200_000 // numbers), threads, "OCEM fits", solver.progress)
+
+
+@dataclass(frozen=True, eq=False)
+class OneClassFrontier(Technology):
+    """One solution of program (8). It was fitted to z / scale, and answers in the units of z."""
+
+    z: Floats
+    m: int
+    scale: Floats
+    planes: Hyperplanes
+    mu: float
+    nu: float
+    w: Floats
+    alpha: Floats
+
+    @classmethod
+    def fit(
+        cls, z: Floats, m: int, scale: Floats, planes: Hyperplanes, mu: float, nu: float, solver: Solver
+    ) -> "OneClassFrontier":
+        solution = solver.fit(program((z / scale)[None], planes, np.array([mu]), penalty(nu, len(z))))
+        return cls(z, m, scale, planes, mu, nu, solution.w[0], solution.alpha[0])
+
+    @property
+    def objective(self) -> float:
+        """The paper's J."""
+        return float(self.w @ self.w / 2)
+
+    def error(self, in_logs: bool = False) -> float:
+        """The paper's E in scaled units, or its counterpart in logs."""
+        sample = (self.z / self.scale)[None]
+        return float(output_errors(sample, self.m, self.planes, np.array([self.mu]), self.w[None], in_logs)[0])
+
+    def step(self, origin: Floats, direction: Floats, size: Floats) -> Floats:
+        start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
+        delta, work = np.empty(len(origin)), kernels.workspace(self.planes)
+        for piece in slices(len(origin), 50_000_000 // len(self.w)):  # short enough for Ctrl-C
+            kernels.distances(start[piece], toward[piece], self.planes, self.mu, self.w, delta[piece], work)
+        # The technology lies in the orthant, so a step also ends where an input runs out.
+        falling = direction[:, : self.m] > 0
+        room = np.divide(-origin[:, : self.m], direction[:, : self.m], np.full(falling.shape, np.inf), where=falling)
+        return np.minimum(delta, room.min(axis=1))

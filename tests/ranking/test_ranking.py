@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
+
+import pyfrontier as pf
+from pyfrontier.ranking import elasticity
+from pyfrontier.ranking.methods import METHODS
+from tests import plain
+from tests.bundled import FORMULAS
+
+FORMULA, DATA = "y ~ a + x1 + x2", pf.simulate((0.6, 0.3), 60, seed=4)
+X, Y = plain.matrices(FORMULA, DATA)
+
+
+def first_round(ranking):
+    return ranking.steps.query("round == 1").set_index("variable")
+
+
+def test_the_first_shuffling_round_against_algorithm_1():
+    step = first_round(pf.rank(FORMULA, DATA, repeats=1, scale=False, seed=5))
+    z, rng = np.c_[-X, Y], np.random.default_rng(5)
+    order, planes, (mu, nu) = rng.permuted(np.arange(len(z))), plain.hyperplanes(z), step.iloc[0][["mu", "nu"]]
+    base = plain.Ocem(z, planes, mu, nu).error(z, 3)
+    assert_allclose(step["error"], base, rtol=1e-6)
+    for k, name in enumerate(["a", "x1", "x2"]):
+        shuffled = z.copy()
+        shuffled[:, k] = z[order, k]
+        error = plain.Ocem(shuffled, planes, mu, nu).error(shuffled, 3)
+        assert_allclose(step["importance"][name], (error - base) / base, rtol=1e-5)
+
+
+def test_the_dea_measures_against_plain_scores():
+    def scores(x):
+        return 1 / np.array([plain.farrell(x, Y, x[i], Y[i], "vrs", "output") for i in range(len(x))])
+
+    import statsmodels.api as sm
+
+    change, regression = (first_round(pf.rank(FORMULA, DATA, method=name)) for name in ("dea", "regression"))
+    full = scores(X)
+    for k, name in enumerate(["a", "x1", "x2"]):
+        reduced = scores(np.delete(X, k, axis=1))
+        assert_allclose(change["importance"][name], np.mean(1 - reduced / full))
+        assert_allclose(
+            regression["importance"][name], sm.OLS(reduced, sm.add_constant(np.log(X))).fit().tvalues[k + 1]
+        )
+
+
+def test_the_elasticity_against_a_skew_normal_likelihood(monkeypatch):
+    monkeypatch.setattr(elasticity, "SKEWS", (4.0,))
+    monkeypatch.setattr(elasticity, "PRIOR_SPREAD", 1e6)
+
+    def loss(p):
+        return -stats.skewnorm.logpdf(np.log(Y[:, 0]), -4, np.log(X) @ p[:3] + p[3], np.exp(p[4])).sum()
+
+    expected = optimize.minimize(loss, [0, 0.5, 0.3, 2.5, -1]).x[:3]
+    assert_allclose(first_round(pf.rank(FORMULA, DATA, method="elasticity"))["importance"], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["shuffle", "dual", "dea"])
+@pytest.mark.parametrize("solver", ["highs", "gurobi"])
+def test_the_solvers_agree(method, solver):
+    ours, theirs = (pf.rank(FORMULA, DATA, method=method, repeats=3, solver=name) for name in ("auto", solver))
+    pd.testing.assert_frame_equal(ours.steps, theirs.steps, rtol=1e-6)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_units_and_the_order_of_terms_change_nothing(method):
+    rescaled = pf.rank("y ~ x2 + x1 + a", DATA * [1e9, 1e-9, 3, 1e4], method=method)
+    pd.testing.assert_frame_equal(rescaled.steps, pf.rank(FORMULA, DATA, method=method).steps, rtol=1e-6)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("name", FORMULAS)
+def test_the_bundled_sets_rank(name, method):
+    ranking = pf.rank(FORMULAS[name], pf.load(name), method=method, repeats=3)
+    assert sorted(ranking.order) == sorted(FORMULAS[name].split(" ~ ")[1].split(" + "))
+    assert np.isfinite(ranking.steps["importance"]).all()
+
+
+def test_among():
+    data, formula = pf.simulate((0.6, 0.3), outputs=2, irrelevant_output=True), "y1 + y2 + b ~ x1 + x2 + a"
+    assert pf.rank(formula, data, among="outputs", method="consensus").order[-1] == "b"
+    assert pf.rank(formula, data, among=["a", "x1"]).order == ["x1", "a"]
+    everything = pf.rank(formula, data, among="all")
+    assert everything.ranks.tolist() == [1, 1, 3, 4, 5, 6]
+    assert [name in ("x1", "x2", "a") for name in everything.order[:2]] == [True, False]
+    for among, message in [("input", "'inputs'"), (["x1", "x9"], "x9"), (["x1"], "nothing to compare")]:
+        with pytest.raises(pf.FrontierError, match=message):
+            pf.rank(formula, data, among=among)
+
+
+def test_ties_are_shown_and_fall_by_lot():
+    data = DATA.assign(p=DATA["x1"] ** 2, q=DATA["x1"] ** 3)
+    data = data.assign(y=1.0)  # with one level of output, no input matters
+    rankings = [pf.rank("y ~ p + q", data, method="dea", seed=seed) for seed in range(12)]
+    assert {tuple(ranking.order) for ranking in rankings} == {("p", "q"), ("q", "p")}
+    assert rankings[0].ranks.tolist() == [1, 1]
+    assert "1 (tie)" in str(rankings[0]) and "by lot" in str(rankings[0])
+
+
+def test_degenerate_data():
+    with pytest.raises(pf.FrontierError, match="'a' is the same for every unit"):
+        pf.rank(FORMULA, DATA.assign(a=1))
+    efficient = DATA.assign(y=np.sqrt(DATA["x1"] * DATA["x2"] ** 0.5))
+    with pytest.raises(pf.FrontierError, match="Every unit lies on the DEA frontier"):
+        pf.rank(FORMULA, efficient)
+    consensus = pf.rank(FORMULA, efficient, method="consensus")
+    assert consensus.order == ["x1", "x2", "a"]
+    assert "'shuffle' gave no ranking" in str(consensus)
+
+
+def test_a_sample_without_decreasing_returns_still_ranks():
+    ranking = pf.rank("y ~ x1 + a", pf.simulate((0.9,), 30, seed=84))
+    assert ranking.order == ["x1", "a"]
+    assert "no decreasing returns" in " ".join(str(ranking).split())
+
+
+def test_the_bootstrap():
+    ranking = pf.rank(FORMULA, DATA, repeats=3)
+    result = ranking.bootstrap(40, n_jobs=1)
+    assert_allclose(result.frequencies.sum(axis=0), 1)
+    assert_allclose(result.frequencies.sum(axis=1), 1)
+    assert_allclose(result.intervals["mean"], result.frequencies @ np.array([1, 2, 3]))
+    assert_allclose(result.intervals["mean"], 3 - result.outranks.sum(axis=1))
+    assert result.outranks.loc["x1", "a"] > 0.9
+    assert result.frequencies.equals(ranking.bootstrap(40, n_jobs=2).frequencies)
+
+
+def test_rankings_side_by_side():
+    first, second = pf.rank(FORMULA, DATA), pf.rank("y ~ x1 + a", DATA, method="dea")
+    table = pf.compare(first, second).to_frame()
+    assert table["shuffle"].to_dict() == first.ranks.to_dict()
+    assert table["dea"].dropna().to_dict() == {"x1": 1, "a": 2}
+
+
+@pytest.mark.parametrize("correlation", [0, 0.7])
+def test_select_holds_its_level_and_has_power(correlation):
+    """Bounds three standard errors from the documented rates; benchmarks/calibration.py measures those."""
+    kept = [
+        pf.select("y ~ .", pf.simulate((0.45, 0.3), correlation=correlation, seed=s), seed=s).kept for s in range(150)
+    ]
+    assert np.mean(["a" in names for names in kept]) < 0.11
+    assert np.mean(["x2" in names for names in kept]) > 0.93
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_select_keeps_one_of_two_near_copies(noise):
+    data = pf.simulate((0.6,))
+    data["x1 again"] = data["x1"] * (1 + noise * np.random.default_rng(0).normal(size=100))
+    result = pf.select("y ~ x1 + `x1 again` + a", data)
+    assert result.kept in (["x1"], ["x1 again"])
+    assert list(result.pvalues <= 0.05) == [True, False, False]
+    assert list(pf.dea(result.formula, data).targets) == [*result.kept, "y"]
