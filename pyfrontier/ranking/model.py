@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.checks import check_choice, check_count, check_flag
+from pyfrontier.core.checks import check_choice, check_flag
 from pyfrontier.core.entry import call_text, entry_point, generator
 from pyfrontier.core.errors import OptionError
 from pyfrontier.core.replication import Replicator
@@ -14,7 +14,7 @@ from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.ranking import tables
 from pyfrontier.ranking.elimination import Settings, removable
 from pyfrontier.ranking.methods import MEASURES, METHODS, VOTES, Ordering, mean_ranks, order_columns
-from pyfrontier.ranking.problem import Among, Problem
+from pyfrontier.ranking.problem import Among, Problem, check_draws, default_side
 from pyfrontier.ranking.stability import RankingBootstrap, resample
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.solvers import Solver
@@ -30,7 +30,7 @@ def rank(
     data: Data,
     *,
     method: str = "shuffle",
-    among: Among = "inputs",
+    among: Among = None,
     repeats: int = 30,
     scale: bool = True,
     id: str | None = None,
@@ -48,7 +48,8 @@ def rank(
     method : {"shuffle", "dual", "dea", "regression", "elasticity", "consensus"}
         The first two are those of Moragues, Aparicio and Esteve (2023). "consensus" is right most often.
     among : {"inputs", "outputs", "all"} or list of str
-        What to rank. At least one input and one output always stay.
+        What to rank: by default the inputs, or the outputs if there is one input. At least
+        one input and one output always stay.
     repeats : int
         Shuffles of each variable in each round.
     scale : bool
@@ -64,13 +65,15 @@ def rank(
     ['x1', 'x2', 'a']
     """
     check_choice("method", method, METHODS)
-    check_count("repeats", repeats)
+    check_draws("repeats", repeats)
     check_flag("scale", scale)
     units = netputs(formula, data, model="pf.rank", id=id)
+    among = default_side(units) if among is None else among
     problem = Problem.of(units, among, "pf.rank")
     check_distinct(units)
     if len(removable(np.ones_like(problem.among), problem.m, problem.among)) < 2:
-        raise OptionError(f"among={among!r} leaves nothing to compare. It needs two inputs or two outputs.")
+        mend = "Use among='all'." if len(problem.names) > 2 else "The formula needs two inputs or two outputs."
+        raise OptionError(f"among={among!r} leaves nothing to compare. {mend}")
     if method == "elasticity" and problem.among[problem.m :].any():
         raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
     settings = Settings(generator(seed), Solver(solver, n_jobs, progress), int(repeats), bool(scale))
@@ -143,6 +146,8 @@ class Ranking(Result):
         notes = [note for found in members.values() for note in tables.notes(found, names)]
         notes += [f"The member {name!r} gave no ranking. {why}" for name, why in self._ordering.abstentions.items()]
         notes = [*dict.fromkeys(notes), "One sample can mislead: .bootstrap() tells how firm this order is."]
+        if unranked := [name for name in self.netputs.names if name not in self.order]:
+            facts["Not ranked"] = ", ".join(unranked)
         shown = tables.with_ties_marked(self.ranks)
         if self.method == "consensus":
             votes = ", ".join(f"{name} {VOTES[name]}" for name in members)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats
-from pyfrontier.core.checks import check_choice
-from pyfrontier.core.errors import ColumnError, DataError, suggestion
+from pyfrontier.core.checks import check_choice, check_count
+from pyfrontier.core.errors import ColumnError, DataError, LimitError, suggestion
 from pyfrontier.formula import Netputs
+from pyfrontier.ranking.elimination import removable
 from pyfrontier.technology.ocem.requirements import check_production
 
-Among = str | Sequence[str]
+Among = str | Sequence[str] | None
 SIDES = ("inputs", "outputs", "all")
+MOST_DRAWS = 100_000  # shuffles or replications
 
 
 class Problem(NamedTuple):
@@ -29,9 +31,22 @@ class Problem(NamedTuple):
         given, m = units.names, units.m
         names = sorted(given[:m]) + sorted(given[m:])
         z, chosen = units.z.take([given.index(name) for name in names], axis=1), _chosen(names, m, among)
-        for k in np.flatnonzero(chosen & (z.min(axis=0) == z.max(axis=0))):
-            raise DataError(f"Column {names[k]!r} is the same for every unit, so it cannot matter. Leave it out.")
+        for k in removable(np.ones_like(chosen), m, chosen):
+            if z[:, k].min() == z[:, k].max():
+                raise DataError(f"Column {names[k]!r} is the same for every unit, so it cannot matter. Leave it out.")
         return cls(z, m, names, chosen)
+
+
+def default_side(units: Netputs) -> str:
+    """The inputs, unless there is only one of them and there are several outputs."""
+    return "outputs" if units.m == 1 and len(units.names) > 2 else "inputs"
+
+
+def check_draws(option: str, count: int) -> None:
+    """Refuse a number of shuffles or replications that is not a count, or that would run for days."""
+    check_count(option, count)
+    if count > MOST_DRAWS:
+        raise LimitError(f"{option}={count:,} is past the limit of {MOST_DRAWS:,}. A thousand is ample.")
 
 
 def _chosen(names: list[str], m: int, among: Among) -> Bools:

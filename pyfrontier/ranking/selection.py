@@ -10,7 +10,7 @@ from pyfrontier.core.checks import check_between
 from pyfrontier.core.entry import call_text, entry_point, generator
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.ranking.elimination import removable
-from pyfrontier.ranking.problem import Among, Problem
+from pyfrontier.ranking.problem import Among, Problem, default_side
 from pyfrontier.ranking.relevance import Test
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.solvers import Solver
@@ -25,7 +25,7 @@ def select(
     data: Data,
     *,
     alpha: float = 0.05,
-    among: Among = "inputs",
+    among: Among = None,
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
@@ -41,7 +41,8 @@ def select(
     alpha : float
         The chance of keeping a variable that is irrelevant.
     among : {"inputs", "outputs", "all"} or list of str
-        What may be dropped. At least one input and one output always stay.
+        What may be dropped: by default the inputs, or the outputs if there is one input. At least
+        one input and one output always stay.
     seed : int, optional
     id, solver, n_jobs, progress
         As in `dea`.
@@ -53,6 +54,7 @@ def select(
     """
     check_between("alpha", alpha, 1e-4, 1)
     units, engine = netputs(formula, data, model="pf.select", id=id), Solver(solver, n_jobs, progress)
+    among = default_side(units) if among is None else among
     problem = Problem.of(units, among, "pf.select")
     pvalues, dropped = _eliminate(problem, alpha, generator(seed), engine)
     named = {problem.names[k]: pvalue for k, pvalue in pvalues.items()}
@@ -119,6 +121,11 @@ class Selection(Result):
         return list(self._dropped)
 
     @property
+    def untested(self) -> list[str]:
+        """The variables that `among` left out of the tests. They stay in `formula`."""
+        return [name for name in self.netputs.names if name not in self._pvalues]
+
+    @property
     def pvalues(self) -> pd.Series:
         """Each variable's p-value in its last test."""
         names = pd.Index([*self.kept, *reversed(self._dropped)], name="variable")
@@ -134,7 +141,10 @@ class Selection(Result):
         return table.assign(kept=table.index.isin(self.kept))
 
     def summary(self) -> Summary:
-        facts = {"Call": self.call, **self.netputs.facts(), "Selected": self.formula, "Solved by": str(self._solver)}
+        facts = {"Call": self.call, **self.netputs.facts(), "Selected": self.formula}
+        if self.untested:
+            facts["Not tested"] = ", ".join(self.untested)
+        facts["Solved by"] = str(self._solver)
         weak = [name for name in self.kept if self._pvalues[name] > self.alpha]
         notes = [f"{name} shows no effect, and stays only as the last on its side." for name in weak]
         if self._dropped:

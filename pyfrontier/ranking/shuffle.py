@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.checks import check_size
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.ranking.elimination import Importance, Settings
 from pyfrontier.technology.ocem.frontier import in_pieces, output_errors, penalty, program
@@ -20,6 +21,7 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
     if error <= 1e-18 * (1 if in_logs else scaled[:, m:].max() ** 2):
         raise DegenerateFitError("Every unit lies on OCEM's frontier, so it has no error to compare. Use more units.")
     # Every variable meets the same shuffles: their comparison is less noisy, and their order cannot matter.
+    check_size(f"Shuffling {n:,} units {settings.repeats:,} times", n * settings.repeats, "Lower repeats.")
     shuffles = settings.rng.permuted(np.arange(n)[None].repeat(settings.repeats, 0), axis=1)
     column, shuffle = candidates.repeat(settings.repeats), np.arange(len(candidates) * len(shuffles)) % len(shuffles)
     last = threading.local()

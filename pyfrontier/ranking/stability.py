@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Ints
-from pyfrontier.core.checks import check_between, check_count
-from pyfrontier.core.errors import DegenerateFitError, warn
+from pyfrontier.core.checks import check_between
+from pyfrontier.core.errors import DataError, DegenerateFitError, warn
 from pyfrontier.core.replication import Replicator
 from pyfrontier.ranking.elimination import Settings
 from pyfrontier.ranking.methods import order_columns
-from pyfrontier.ranking.problem import Problem
+from pyfrontier.ranking.problem import Problem, check_draws
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 
@@ -38,8 +38,10 @@ def resample(
     level: float,
     replicator: Replicator,
 ) -> "RankingBootstrap":
-    check_count("replications", replications)
+    check_draws("replications", replications)
     check_between("level", level, 0, 1)
+    if len(problem.z) <= FEWEST_UNITS:
+        raise DataError(f"A ranking's bootstrap leaves some units out, so it needs more than {FEWEST_UNITS} of them.")
     task = partial(_replicate, problem, method, replace(settings, solver=settings.solver.inside_loop()))
     outcomes = replicator.run(task, replications, 1, "replications")
     orders, failures = [o for o in outcomes if isinstance(o, list)], [o for o in outcomes if isinstance(o, str)]
@@ -103,7 +105,7 @@ class RankingBootstrap(Result):
             "Replications": f"{len(self._positions):,} used, {self.failed:,} failed; each on {SHARE:.0%} of the units",
         }
         tables = {
-            f"Positions, with {self.level:.0%} intervals": self.intervals,
+            f"Positions, with {100 * self.level:g}% intervals": self.intervals,
             "Share of replications in each position": self.frequencies,
             "Share in which the row outranks the column": self.outranks,
         }

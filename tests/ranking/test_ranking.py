@@ -153,3 +153,42 @@ def test_select_keeps_one_of_two_near_copies(noise):
     assert result.kept in (["x1"], ["x1 again"])
     assert list(result.pvalues <= 0.05) == [True, False, False]
     assert list(pf.dea(result.formula, data).targets) == [*result.kept, "y"]
+
+
+def test_with_one_input_the_outputs_are_ranked_and_tested():
+    firms = pf.load("electricity").assign(junk=np.random.default_rng(0).uniform(1, 2, 89))
+    formula = "Energy + Length + Customers + junk ~ TOTEX"
+    assert sorted(pf.rank(formula, firms).order) == ["Customers", "Energy", "Length", "junk"]
+    chosen = pf.select(formula, firms)
+    assert "junk" in chosen.dropped and chosen.untested == ["TOTEX"]
+    assert chosen.summary().facts["Not tested"] == "TOTEX"
+    assert pf.select(FORMULA, DATA, among=["a"]).untested == ["x1", "x2", "y"]
+
+
+def test_absurd_counts_are_refused():
+    with pytest.raises(pf.FrontierError, match="limit of 100,000"):
+        pf.rank(FORMULA, DATA, repeats=10**7)
+    with pytest.raises(pf.FrontierError, match="limit of 100,000"):
+        pf.rank(FORMULA, DATA, method="dea").bootstrap(10**7)
+
+
+def test_a_level_prints_with_all_its_digits():
+    assert "99.5% intervals" in str(pf.rank(FORMULA, DATA, method="dea").bootstrap(3, level=0.995))
+
+
+def test_a_bootstrap_that_could_leave_no_unit_out_is_refused():
+    with pytest.raises(pf.FrontierError, match="more than 5"):
+        pf.rank(FORMULA, DATA[:5], method="dea").bootstrap()
+
+
+def test_the_advice_in_messages_works():
+    data, formula = pf.simulate((0.6,), 40, outputs=2).assign(one=1.0), "y1 + y2 ~ x1"
+    with pytest.raises(pf.FrontierError, match="Use among='all'"):
+        pf.rank(formula, data, among="inputs")
+    assert {"y1", "y2"} <= set(pf.rank(formula, data, among="all").order)
+    with pytest.raises(pf.FrontierError, match="use 'shuffle', 'dea' or 'consensus'"):
+        pf.rank(formula, data, method="elasticity")
+    for method in ("shuffle", "dea", "consensus"):
+        assert sorted(pf.rank(formula, data, method=method).order) == ["y1", "y2"]
+    # A constant that is the only input cannot be left out, so it must not be refused.
+    assert {"y1", "y2"} <= set(pf.rank("y1 + y2 ~ one", data, method="dea", among="all").order)
