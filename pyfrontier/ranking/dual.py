@@ -10,16 +10,16 @@ from pyfrontier.technology.ocem.tuning import CAPPED
 
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (7)."""
-    machine, _, error, capped = settings.tuned(z, m)
-    change = objective_changes(machine, candidates) / machine.objective
-    return Importance(change**2, None, machine.mu, machine.nu, error, CAPPED * capped)
+    frontier, _, error, capped = settings.tuned(z, m)
+    change = objective_changes(frontier, candidates) / frontier.objective
+    return Importance(change**2, None, frontier.mu, frontier.nu, error, CAPPED if capped else "")
 
 
-def objective_changes(machine: OneClassFrontier, candidates: Ints) -> Floats:
+def objective_changes(frontier: OneClassFrontier, candidates: Ints) -> Floats:
     """Equation (13). With the dual solution held, w moves by the support vectors' change of features alone."""
-    support = machine.alpha > 0
-    samples = (machine.z[support] / machine.scale)[None].repeat(len(candidates) + 1, 0)
+    support = frontier.alpha > 0
+    samples = (frontier.z[support] / frontier.scale)[None].repeat(len(candidates) + 1, 0)
     samples[np.arange(len(candidates)), :, candidates] = 0.0  # the last sample stays whole
-    features = program(samples, machine.planes, np.full(len(samples), machine.mu), np.inf).features
-    shift = np.einsum("i,kij->kj", machine.alpha[support], features[:-1] - features[-1])
-    return ((machine.w + shift / 2) * shift).sum(axis=1)
+    features = program(samples, frontier.planes, np.full(len(samples), frontier.mu), np.inf).features
+    shift = np.einsum("i,kij->kj", frontier.alpha[support], features[:-1] - features[-1])
+    return ((frontier.w + shift / 2) * shift).sum(axis=1)

@@ -28,24 +28,24 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
     t = np.r_[1.0, np.linalg.solve(ridge, -terms[:, 1:].T @ terms[:, 0])]
     t /= np.sqrt(np.mean((terms @ t) ** 2) + 1e-8)
     precision /= t[0] ** 2
-    fits, heights = [], []
+    fits, likelihoods = [], []
     for skew in SKEWS:
-        t, height = _maximise(terms, skew, precision, t)
+        t, likelihood = _maximise(terms, skew, precision, t)
         fits.append(t[1:][candidates] / t[0])
-        heights.append(height)
-    return Importance(np.average(fits, axis=0, weights=np.exp(np.array(heights) - max(heights))))
+        likelihoods.append(likelihood)
+    return Importance(np.average(fits, axis=0, weights=np.exp(np.array(likelihoods) - max(likelihoods))))
 
 
 def _maximise(terms: Floats, skew: float, precision: Floats, t: Floats) -> tuple[Floats, float]:
     """Newton's method on the normal and half-normal log likelihood, with the prior."""
     from scipy.special import log_ndtr
 
-    def height(t: Floats) -> tuple[float, Floats, Floats]:
+    def log_likelihood(t: Floats) -> tuple[float, Floats, Floats]:
         error = terms @ t
         tail = log_ndtr(-skew * error)
         return len(error) * np.log(max(t[0], 1e-300)) - (error @ error + precision @ t**2) / 2 + tail.sum(), error, tail
 
-    level, error, tail = height(t)
+    likelihood, error, tail = log_likelihood(t)
     for _ in range(50):
         mills = np.exp(-((skew * error) ** 2) / 2 - tail) / np.sqrt(2 * np.pi)
         gradient = terms.T @ (-error - skew * mills) - precision * t
@@ -55,7 +55,7 @@ def _maximise(terms: Floats, skew: float, precision: Floats, t: Floats) -> tuple
         move = np.linalg.solve(curvature, gradient)
         if gradient @ move < 1e-8:
             break
-        while (trial := height(t + move))[0] < level:
+        while (trial := log_likelihood(t + move))[0] < likelihood:
             move /= 2
-        t, (level, error, tail) = t + move, trial
-    return t, level
+        t, (likelihood, error, tail) = t + move, trial
+    return t, likelihood

@@ -86,9 +86,7 @@ def eliminate(z: Floats, m: int, among: Bools, measure: Measure, settings: Setti
     present, rounds = np.ones(z.shape[1], bool), []
     while len(candidates := removable(present, m, among)) > 1:
         place = present.cumsum() - 1
-        importance = measure(
-            z.compress(present, axis=1), int(np.count_nonzero(present[:m])), place[candidates], settings
-        )
+        importance = measure(z.compress(present, axis=1), int(present[:m].sum()), place[candidates], settings)
         least = importance.value.min()
         tied = candidates[importance.value <= least + 1e-7 * abs(least) + 1e-14]
         removed = int(tied[int(settings.rng.random() * len(tied))])  # by lot: never by position, which would flatter

@@ -21,9 +21,7 @@ MEASURES = {
     "dual": Method("Dual-OCEM", "squared relative change of OCEM's dual objective", dual.importance),
     "dea": Method("change in DEA scores", "share of efficiency lost when dropped", score_change.importance),
     "regression": Method("Ruggiero's regression", "t statistic against the scores without it", regression.importance),
-    "elasticity": Method(
-        "frontier elasticity", "elasticity on a log-linear stochastic frontier", elasticity.importance
-    ),
+    "elasticity": Method("frontier elasticity", "elasticity on a log-linear frontier", elasticity.importance),
 }
 METHODS = (*MEASURES, "consensus")
 # The elasticity, the one member that allows for noise, weighs as much as the two that assume no functional form.
@@ -63,8 +61,8 @@ def _consensus(z: Floats, m: int, among: Bools, settings: Settings) -> Ordering:
         except DegenerateFitError as error:
             abstentions[name] = str(error)
     columns, mean = among.nonzero()[0], mean_ranks(members, len(among))
-    weightiest = members[max(members, key=VOTES.__getitem__)]
-    casting = dict(zip(weightiest.order, weightiest.ranks, strict=True))  # it also settles equal mean ranks
+    decider = members[max(members, key=VOTES.__getitem__)]  # the member with most votes settles equal mean ranks
+    casting = dict(zip(decider.order, decider.ranks, strict=True))
     keys = {int(k): (mean[k], casting[k]) for k in settings.rng.permutation(columns)}
     order = sorted(keys, key=keys.__getitem__)
     return Ordering(order, [1 + sum(key < keys[k] for key in keys.values()) for k in order], members, abstentions)

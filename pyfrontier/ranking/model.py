@@ -43,21 +43,56 @@ def rank(
 
     Parameters
     ----------
-    formula, data
-        "outputs ~ inputs", and a table with one row for each unit. No value may be negative.
-    method : {"shuffle", "dual", "dea", "regression", "elasticity", "consensus"}
-        The first two are those of Moragues, Aparicio and Esteve (2023). "consensus" is right most often.
-    among : {"inputs", "outputs", "all"} or list of str
-        What to rank: by default the inputs, or the outputs if there is one input. At least
-        one input and one output always stay.
-    repeats : int
-        Shuffles of each variable in each round.
-    scale : bool
+    formula : str
+        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2".
+    data : DataFrame
+        A row for each unit. No value may be negative.
+    method : {"shuffle", "dual", "dea", "regression", "elasticity", "consensus"}, default "shuffle"
+        What measures a variable's importance:
+
+        - "shuffle": the growth of OCEM's error when its values change places (Shuffling-OCEM [1]_).
+        - "dual": the change in OCEM's dual objective when it is set to zero (Dual-OCEM [1]_).
+        - "dea": the share of efficiency that the units lose without it, after [2]_.
+        - "regression": its t statistic against the DEA scores found without it, after [3]_.
+        - "elasticity": its coefficient on a log-linear stochastic frontier. It ranks inputs only.
+        - "consensus": its mean rank under "shuffle", "dea" and "elasticity". This is right most often.
+    among : {"inputs", "outputs", "all"} or list of str, optional
+        What to rank: by default the inputs, or the outputs if there is only one input. The last input and the last
+        output are never removed.
+    repeats : int, default 30
+        Shuffles of each variable in each round, at most 100,000.
+    scale : bool, default True
         Make OCEM free of units: divide each column by its standard deviation, and take a shuffle's error in logs.
         `repeats=1, scale=False` is the paper as printed.
-    seed : int, optional
-    id, solver, n_jobs, progress
-        As in `dea`.
+    id : str, optional
+        The column that labels the units in messages. By default the table's index does.
+    seed : int or None, default 0
+        For the random numbers. None draws a fresh seed.
+    solver : {"auto", "gurobi", "highs"}, default "auto"
+        "auto" uses the package's own solvers and checks each answer.
+    n_jobs : int, optional
+        The number of workers. By default there is one for each core.
+    progress : bool, optional
+        Whether to show a progress bar. By default it appears once a job has proved long.
+
+    Returns
+    -------
+    Ranking
+        It has the `order` of the names, their `ranks`, every round's importances in `steps`, and `bootstrap()` to
+        tell how firm the order is.
+
+    See Also
+    --------
+    select : Test which variables to keep.
+
+    References
+    ----------
+    .. [1] Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier
+       analysis using unsupervised machine learning techniques. Mathematics 11(11), 2590.
+    .. [2] Pastor, Ruiz and Sirvent (2002). A statistical test for nested radial DEA models. Operations Research
+       50(4), 728-735.
+    .. [3] Ruggiero (2005). Impact assessment of input omission on DEA. International Journal of Information
+       Technology and Decision Making 4(3), 359-368.
 
     Examples
     --------
@@ -77,20 +112,29 @@ def rank(
     if method == "elasticity" and problem.among[problem.m :].any():
         raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
     settings = Settings(generator(seed), Solver(solver, n_jobs, progress), int(repeats), bool(scale))
-    options = {"repeats": repeats, "scale": scale} if method in ("shuffle", "consensus") else {}
-    options |= {"scale": scale} if method == "dual" else {}
-    call = call_text("rank", formula, method=method, among=among, **options, seed=seed)
+    used = {"repeats": repeats} if method in ("shuffle", "consensus") else {}
+    if method in ("shuffle", "consensus", "dual"):
+        used["scale"] = scale
+    call = call_text("rank", formula, method=method, among=among, **used, seed=seed)
     ordering = order_columns(problem.z, problem.m, problem.among, method, settings)
     return Ranking(call, method, units, problem, settings, ordering)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking(Result):
-    """The result of `rank`."""
+    """The result of `rank`.
+
+    Attributes
+    ----------
+    call : str
+        The call that made it.
+    method : str
+        The name of the ranking method.
+    """
 
     call: str
     method: str
-    netputs: Netputs
+    _netputs: Netputs
     _problem: Problem
     _settings: Settings
     _ordering: Ordering
@@ -134,19 +178,43 @@ class Ranking(Result):
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> RankingBootstrap:
-        """How the ranking varies when the units are resampled. `level` is that of the rank intervals."""
+        """Tell how firm the order is, by ranking random subsamples of 65% of the units.
+
+        Parameters
+        ----------
+        replications : int, default 200
+            The number of subsamples, at most 100,000.
+        level : float, default 0.95
+            The confidence level of each variable's interval of positions.
+        seed : int or None, default 0
+            For the random numbers. None draws a fresh seed.
+        n_jobs : int, optional
+            The number of workers. By default there is one for each core. It does not affect the result.
+        progress : bool, optional
+            Whether to show a progress bar. By default it appears once a job has proved long.
+
+        Returns
+        -------
+        RankingBootstrap
+            It has `frequencies` of each position, `intervals`, and the share in which one variable `outranks` another.
+
+        Examples
+        --------
+        >>> ranking = pf.rank("y ~ a + x1", pf.simulate(exponents=(0.6,)))
+        >>> float(ranking.bootstrap(20).outranks.loc["x1", "a"])
+        1.0
+        """
         replicator = Replicator(seed, n_jobs, progress)
-        return resample(
-            self.call, self.order, self._problem, self.method, self._settings, replications, level, replicator
-        )
+        ranked = self.call, self.order, self._problem, self.method, self._settings
+        return resample(*ranked, replications, level, replicator)
 
     def summary(self) -> Summary:
-        facts = {"Call": self.call, **self.netputs.facts(), "Solved by": str(self._settings.solver)}
+        facts = {"Call": self.call, **self._netputs.facts(), "Solved by": str(self._settings.solver)}
         names, members = self._problem.names, self._ordering.members
         notes = [note for found in members.values() for note in tables.notes(found, names)]
         notes += [f"The member {name!r} gave no ranking. {why}" for name, why in self._ordering.abstentions.items()]
         notes = [*dict.fromkeys(notes), "One sample can mislead: .bootstrap() tells how firm this order is."]
-        if unranked := [name for name in self.netputs.names if name not in self.order]:
+        if unranked := [name for name in self._netputs.names if name not in self.order]:
             facts["Not ranked"] = ", ".join(unranked)
         shown = tables.with_ties_marked(self.ranks)
         if self.method == "consensus":
@@ -154,7 +222,7 @@ class Ranking(Result):
             table = self.to_frame().assign(rank=shown)
             return Summary("Variable ranking by consensus", facts, {f"Ranks (votes: {votes})": table}, notes)
         method, found = MEASURES[self.method], members[self.method]
-        facts["Importance"] = method.meaning + " (standard deviation)" * (self.method == "shuffle")
+        facts["Importance"] = f"{method.meaning} (standard deviation)" if self.method == "shuffle" else method.meaning
         by_round = pd.concat([shown, tables.importances(found, names).reindex(shown.index)], axis=1)
         shown_tables = {
             "Ranking, with importances that compare only within one round": by_round,
@@ -163,7 +231,17 @@ class Ranking(Result):
         return Summary(f"Variable ranking by {method.title}", facts, shown_tables, notes)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The first round's importances, give or take a standard deviation; for a consensus, the members' ranks."""
+        """The first round's importances, give or take a standard deviation; for a consensus, the members' ranks.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         table = self.to_frame()
         if self.method == "consensus":
             members = table[list(self._ordering.members)]

@@ -16,9 +16,9 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
     logged, values = logs(z), []
     for k, scores in zip(candidates, efficiency_without(z, m, candidates, settings.solver), strict=True):
         side, sign = (slice(0, m), 1) if k < m else (slice(m, None), -1)
-        solver = np.linalg.pinv(logged[:, side])
-        coefficients = solver @ scores
+        inverse = np.linalg.pinv(logged[:, side])
+        coefficients = inverse @ scores
         residuals = scores - scores.mean() - logged[:, side] @ coefficients
-        variance = residuals @ residuals / max(len(z) - len(solver) - 1, 1) * (solver[k - side.start] ** 2).sum()
+        variance = residuals @ residuals / max(len(z) - len(inverse) - 1, 1) * (inverse[k - side.start] ** 2).sum()
         values.append(sign * coefficients[k - side.start] / np.sqrt(variance + 1e-24))
     return Importance(np.array(values))

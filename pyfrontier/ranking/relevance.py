@@ -20,7 +20,7 @@ EXCEEDANCES = 6  # draws as extreme as the real sample that end the test (Besag 
 
 
 @dataclass
-class Test:
+class RelevanceTest:
     """The test of column k, which draws only as many permutations as its verdict needs."""
 
     z: Floats
@@ -29,16 +29,17 @@ class Test:
     alpha: float
     rng: np.random.Generator
     solver: Solver
-    signs: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the real sample first
+    statistics: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the real sample first
     pvalue: float = 1.0
     settled: bool = False
 
     def extend(self) -> None:
-        columns = self._draws(BLOCK * (1 + (len(self.signs) > BLOCK)))
-        if not len(self.signs):
+        """Draw another block of permutations, and update the p-value."""
+        columns = self._draws(2 * BLOCK if len(self.statistics) > BLOCK else BLOCK)
+        if not len(self.statistics):
             columns[0] = self.z[:, self.k]
-        self.signs = np.vstack([self.signs, self._signs(columns)])
-        statistic = (self.signs / np.maximum(self.signs.std(axis=0), 1e-9)).sum(axis=1)
+        self.statistics = np.vstack([self.statistics, self._statistics(columns)])
+        statistic = (self.statistics / np.maximum(self.statistics.std(axis=0), 1e-9)).sum(axis=1)
         real, draws = statistic[0], statistic[1:]
         exceeded = int((draws >= real - 1e-3).sum())
         self.pvalue = (1 + exceeded) / (1 + len(draws))
@@ -47,7 +48,7 @@ class Test:
             self.pvalue, self.settled = tail, True
 
     @cached_property
-    def own_variance(self) -> float:
+    def unexplained_variance(self) -> float:
         """How much of the variable the others on its side leave unexplained, which is all that the test can use."""
         return float(_residuals(self._scores[:, self.k], self._score_basis).var())
 
@@ -56,8 +57,7 @@ class Test:
         """The normal score of each value's mid-rank in its column."""
         from scipy.special import ndtri
 
-        pairs = zip(np.sort(self.z, axis=0).T, self.z.T, strict=True)
-        return ndtri(np.array([a.searchsorted(b) + a.searchsorted(b, "right") for a, b in pairs]).T / (2 * len(self.z)))
+        return ndtri(np.apply_along_axis(_mid_ranks, 0, self.z) / len(self.z))
 
     def _side(self) -> Bools:
         return (np.arange(self.z.shape[1]) < self.m) == (self.k < self.m)
@@ -92,12 +92,16 @@ class Test:
         drawn *= residual.std() / np.maximum(drawn.std(axis=1, keepdims=True), 1e-12)
         return np.sort(self.z[:, self.k])[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1)]
 
-    def _signs(self, columns: Floats) -> Floats:
+    def _statistics(self, columns: Floats) -> Floats:
         samples = self.z[None].repeat(len(columns), 0)
         samples[:, :, self.k] = columns
         scores = output_efficiency(samples, self.m, self.solver, self._movable)
         looseness = (np.log(scores.clip(1e-3)) ** 2).sum(axis=1)
         return np.c_[-looseness, self._opposite @ logs(columns.T)]
+
+
+def _mid_ranks(column: Floats) -> Floats:
+    return (np.sort(column).searchsorted(column) + np.sort(column).searchsorted(column, "right")) / 2
 
 
 def _residuals(rows: Floats, basis: Floats) -> Floats:

@@ -11,7 +11,7 @@ from pyfrontier.core.entry import call_text, entry_point, generator
 from pyfrontier.formula import Data, Netputs, netputs
 from pyfrontier.ranking.elimination import removable
 from pyfrontier.ranking.problem import Among, Problem, default_side
-from pyfrontier.ranking.relevance import Test
+from pyfrontier.ranking.relevance import RelevanceTest
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.solvers import Solver
 
@@ -34,18 +34,43 @@ def select(
 ) -> "Selection":
     """Drop the variables that do not matter to the frontier, one at a time, by a permutation test.
 
+    The part of a variable that the others on its side do not explain is permuted among the units. The variable is
+    relevant if the real sample has a tighter DEA frontier than the permuted ones, and moves more with the other side.
+
     Parameters
     ----------
-    formula, data
-        "outputs ~ inputs", and a table with one row for each unit. No value may be negative.
-    alpha : float
+    formula : str
+        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2".
+    data : DataFrame
+        A row for each unit. No value may be negative.
+    alpha : float, default 0.05
         The chance of keeping a variable that is irrelevant.
-    among : {"inputs", "outputs", "all"} or list of str
-        What may be dropped: by default the inputs, or the outputs if there is one input. At least
-        one input and one output always stay.
-    seed : int, optional
-    id, solver, n_jobs, progress
-        As in `dea`.
+    among : {"inputs", "outputs", "all"} or list of str, optional
+        What to test: by default the inputs, or the outputs if there is only one input. The last input and the last
+        output are never dropped.
+    id : str, optional
+        The column that labels the units in messages. By default the table's index does.
+    seed : int or None, default 0
+        For the random numbers. None draws a fresh seed.
+    solver : {"auto", "gurobi", "highs"}, default "auto"
+        "auto" uses the package's own solvers and checks each answer.
+    n_jobs : int, optional
+        The number of workers. By default there is one for each core.
+    progress : bool, optional
+        Whether to show a progress bar. By default it appears once a job has proved long.
+
+    Returns
+    -------
+    Selection
+        It lists the variables `kept`, `dropped` and `untested`, and has their `pvalues` and the reduced `formula`.
+
+    See Also
+    --------
+    rank : Order the variables by importance.
+
+    References
+    ----------
+    Besag and Clifford (1991). Sequential Monte Carlo p-values. Biometrika 78(2), 301-304.
 
     Examples
     --------
@@ -71,12 +96,12 @@ def _eliminate(
     needless beside the other, one stays; but an irrelevant variable gets no second chance as a dropped one's proxy.
     """
     present, dropped = np.ones_like(problem.among), []
-    tests: dict[int, Test] = {}
+    tests: dict[int, RelevanceTest] = {}
     while True:
         z, m, place = problem.z[:, present], int(present[: problem.m].sum()), present.cumsum() - 1
         for k in np.flatnonzero(present & problem.among).tolist():
-            fresh = Test(z, m, int(place[k]), alpha, rng, solver)
-            if k not in tests or fresh.own_variance > 2 * tests[k].own_variance:
+            fresh = RelevanceTest(z, m, int(place[k]), alpha, rng, solver)
+            if k not in tests or fresh.unexplained_variance > 2 * tests[k].unexplained_variance:
                 tests[k] = fresh
                 fresh.extend()
         if (weakest := _weakest({k: tests[k] for k in removable(present, problem.m, problem.among)}, alpha)) is None:
@@ -89,7 +114,7 @@ def _eliminate(
     return {k: test.pvalue for k, test in tests.items()}, dropped
 
 
-def _weakest(tests: dict[int, Test], alpha: float) -> int | None:
+def _weakest(tests: dict[int, RelevanceTest], alpha: float) -> int | None:
     """The column with the largest p-value, if that is above alpha. Only the tests that bear on this are extended."""
     while open_tests := [k for k, test in tests.items() if test.pvalue > alpha or not test.settled]:
         worst = max(open_tests, key=lambda k: tests[k].pvalue)
@@ -101,10 +126,18 @@ def _weakest(tests: dict[int, Test], alpha: float) -> int | None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Result):
-    """The result of `select`."""
+    """The result of `select`.
+
+    Attributes
+    ----------
+    call : str
+        The call that made it.
+    alpha : float
+        The level of the tests.
+    """
 
     call: str
-    netputs: Netputs
+    _netputs: Netputs
     alpha: float
     _solver: Solver
     _pvalues: dict[str, float]
@@ -113,7 +146,7 @@ class Selection(Result):
     @property
     def kept(self) -> list[str]:
         """The tested variables that stay, in the formula's order."""
-        return [name for name in self.netputs.names if name in self._pvalues and name not in self._dropped]
+        return [name for name in self._netputs.names if name in self._pvalues and name not in self._dropped]
 
     @property
     def dropped(self) -> list[str]:
@@ -123,7 +156,7 @@ class Selection(Result):
     @property
     def untested(self) -> list[str]:
         """The variables that `among` left out of the tests. They stay in `formula`."""
-        return [name for name in self.netputs.names if name not in self._pvalues]
+        return [name for name in self._netputs.names if name not in self._pvalues]
 
     @property
     def pvalues(self) -> pd.Series:
@@ -134,14 +167,15 @@ class Selection(Result):
     @property
     def formula(self) -> str:
         """The formula without the dropped variables, ready for `dea`."""
-        return self.netputs.design.restricted_to([name for name in self.netputs.names if name not in self._dropped])
+        return self._netputs.design.restricted_to([name for name in self._netputs.names if name not in self._dropped])
 
     def to_frame(self) -> pd.DataFrame:
+        """A row for each tested variable, with its `pvalue` and whether it is `kept`."""
         table = self.pvalues.to_frame()
         return table.assign(kept=table.index.isin(self.kept))
 
     def summary(self) -> Summary:
-        facts = {"Call": self.call, **self.netputs.facts(), "Selected": self.formula}
+        facts = {"Call": self.call, **self._netputs.facts(), "Selected": self.formula}
         if self.untested:
             facts["Not tested"] = ", ".join(self.untested)
         facts["Solved by"] = str(self._solver)
@@ -152,7 +186,17 @@ class Selection(Result):
         return Summary("Variable selection", facts, {"Permutation tests": self.to_frame()}, notes)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The p-values against alpha."""
+        """The p-values against alpha.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         pvalues = self.pvalues.clip(lower=1e-6).rename("p-value (dashed: alpha)")
         ax = plots.intervals(pvalues, pvalues, pvalues, "Relevance of each variable", ax)
         ax.axvline(self.alpha, color="black", linestyle="--")

@@ -15,9 +15,9 @@ from pyfrontier.technology.ocem.tuning import CAPPED
 def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
     """Equation (6), averaged over the shuffles. The hyperplanes, mu and nu stay as tuned."""
     in_logs = settings.scale
-    machine, _, error, capped = settings.tuned(z, m)
-    error = machine.error(in_logs) if in_logs else error
-    scaled, n, planes = z / machine.scale, len(z), machine.planes
+    frontier, _, error, capped = settings.tuned(z, m)
+    error = frontier.error(in_logs) if in_logs else error
+    scaled, n, planes = z / frontier.scale, len(z), frontier.planes
     if error <= 1e-18 * (1 if in_logs else scaled[:, m:].max() ** 2):
         raise DegenerateFitError("Every unit lies on OCEM's frontier, so it has no error to compare. Use more units.")
     # Every variable meets the same shuffles: their comparison is less noisy, and their order cannot matter.
@@ -28,16 +28,18 @@ def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Impor
 
     def errors(piece: slice) -> Floats:
         count = piece.stop - piece.start
-        samples, mu = scaled[None].repeat(count, 0), np.full(count, machine.mu)
+        samples, mu = scaled[None].repeat(count, 0), np.full(count, frontier.mu)
         samples[np.arange(count), :, column[piece]] = scaled[shuffles[shuffle[piece]], column[piece, None]]
-        batch = program(samples, planes, mu, penalty(machine.nu, n), getattr(last, "features", None))
+        batch = program(samples, planes, mu, penalty(frontier.nu, n), getattr(last, "features", None))
         fits, last.features = settings.solver.fit(batch), batch.features
         return output_errors(samples, m, planes, mu, fits.w, in_logs)
 
     growth = np.concatenate(in_pieces(errors, len(column), n, planes, settings.solver)) / error - 1
     growth, lost = growth.reshape(len(candidates), -1), np.count_nonzero(np.isinf(growth))
-    notes = [CAPPED] * capped + [f"{lost} shuffles left no bounded frontier and were not counted"] * bool(lost)
-    return Importance(*_moments(growth), machine.mu, machine.nu, error, "; ".join(notes))
+    notes = [CAPPED] if capped else []
+    if lost:
+        notes.append(f"{lost} shuffles left no bounded frontier and were not counted")
+    return Importance(*_moments(growth), frontier.mu, frontier.nu, error, "; ".join(notes))
 
 
 def _moments(growth: Floats) -> tuple[Floats, Floats | None]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from pyfrontier.core.arrays import Ints
 from pyfrontier.core.checks import check_between
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 SHARE = 0.65  # chosen by simulation: see docs/calibration.md
 
 
-def draw_units(n: int, rng: np.random.Generator) -> Ints:
+def draw_units(n: int, rng: Generator) -> Ints:
     """A subsample without repeats: a repeated unit could stand on both sides of OCEM's tuning split."""
     return rng.permutation(n)[: max(round(SHARE * n), FEWEST_UNITS)]
 
@@ -44,7 +45,8 @@ def resample(
         raise DataError(f"A ranking's bootstrap leaves some units out, so it needs more than {FEWEST_UNITS} of them.")
     task = partial(_replicate, problem, method, replace(settings, solver=settings.solver.inside_loop()))
     outcomes = replicator.run(task, replications, 1, "replications")
-    orders, failures = [o for o in outcomes if isinstance(o, list)], [o for o in outcomes if isinstance(o, str)]
+    orders = [outcome for outcome in outcomes if isinstance(outcome, list)]
+    failures = [outcome for outcome in outcomes if isinstance(outcome, str)]
     if not orders:
         raise DegenerateFitError(f"No resample of the units could be ranked. {failures[0]}")
     if failures:
@@ -53,9 +55,7 @@ def resample(
     return RankingBootstrap(call, tuple(order), positions, len(failures), level)
 
 
-def _replicate(
-    problem: Problem, method: str, settings: Settings, _: slice, rng: np.random.Generator
-) -> list[int] | str:
+def _replicate(problem: Problem, method: str, settings: Settings, _: slice, rng: Generator) -> list[int] | str:
     """The order of the columns in one resample, or why there is none."""
     z = problem.z[draw_units(len(problem.z), rng)]
     try:
@@ -97,6 +97,7 @@ class RankingBootstrap(Result):
         return pd.DataFrame(shares, self._variables, list(self._order))
 
     def to_frame(self) -> pd.DataFrame:
+        """The table of `intervals`."""
         return self.intervals
 
     def summary(self) -> Summary:
@@ -112,7 +113,17 @@ class RankingBootstrap(Result):
         return Summary("Stability of a ranking", facts, tables)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The frequencies as a heat map."""
+        """The frequencies as a heat map.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         return plots.heat_map(self.frequencies, "Share of replications in each position", ax)
 
     @property
