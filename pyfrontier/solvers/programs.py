@@ -71,9 +71,7 @@ class LinearSolution(NamedTuple):
     slack: Floats
     peers: Ints  # programs x rows: the columns with a weight, padded with -1
     weights: Floats  # programs x rows: their weights
-    multipliers: (
-        Floats  # the dual solution p: p . column <= 0 for every column, and objective = -p . rhs
-    )
+    multipliers: Floats  # the dual solution p: p . column <= 0 for every column, and objective = -p . rhs
 
     @classmethod
     def empty(cls, batch: LinearBatch) -> "LinearSolution":
