@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula, ModelSpec
 
+from pyfrontier.core.errors import FormulaError
 from pyfrontier.formula.design import Netputs
 from pyfrontier.formula.expressions import Transform, check_finite, evaluate, materialise, operand
-from pyfrontier.formula.syntax import Variable, context_columns, context_variables
+from pyfrontier.formula.placeholders import columns_in, label, placeholder, with_names
+from pyfrontier.formula.syntax import Variable, context_variables
 from pyfrontier.formula.table import Data, as_table, check_columns
 
 
@@ -16,12 +17,28 @@ def regressors(netputs: Netputs, data: Data) -> pd.DataFrame:
     """The context as an ordinary regression's design matrix, with a row for each used unit."""
     context, labels = netputs.design.context or "", netputs.units.labels
     table = as_table(data)[netputs.units.used]
-    names = context_columns(context, list(table.columns))
-    operands = pd.DataFrame({name: _attribute(table[name], labels, _in_c(name, context)) for name in names})
-    matrix = materialise(ModelSpec(Formula(context), na_action="ignore"), operands, context)
-    for name in matrix.columns:
-        check_finite(matrix[name].to_numpy(dtype=float), name, labels)
-    return pd.DataFrame(matrix.to_numpy(dtype=float), columns=list(matrix.columns))
+    operands = {name: _attribute(table[name], labels, _is_nominal(name, context)) for name in columns_in(context)}
+    matrix = materialise(context, pd.DataFrame(operands, index=range(len(labels))), with_names(context))
+    names = _term_names(matrix)
+    if unfit := [name for name, dtype in zip(names, matrix.dtypes, strict=True) if dtype.kind not in "fiub"]:
+        raise FormulaError(f"{unfit[0]} must give real numbers. For categories, write it inside C().")
+    values = matrix.to_numpy(dtype=float)
+    for name, column in zip(names, values.T, strict=True):
+        check_finite(column, name, labels)
+    return pd.DataFrame(values, columns=names)
+
+
+def _term_names(matrix: pd.DataFrame) -> list[str]:
+    """The names of a design matrix's columns, in the user's words. Backticks tell apart two that would be alike."""
+    factors = [factor.expr for factor in matrix.model_spec.factors if columns_in(factor.expr)]
+    if not factors:
+        return list(matrix.columns)
+    any_factor = re.compile("|".join(re.escape(code) for code in sorted(factors, key=len, reverse=True)))
+    names = [any_factor.sub(lambda found: label(found[0]), column) for column in matrix.columns]
+    for k, name in enumerate(names):
+        if names.count(name) > 1 and matrix.columns[k] == placeholder(name):
+            names[k] = f"`{name}`"
+    return names
 
 
 def attributes(netputs: Netputs, data: Data, transforms: dict[str, Transform]) -> pd.DataFrame:
@@ -32,17 +49,18 @@ def attributes(netputs: Netputs, data: Data, transforms: dict[str, Transform]) -
     context, labels = netputs.design.context, netputs.units.labels
     table, columns = as_table(data)[netputs.units.used], {}
     for variable in context_variables(context) if context else []:
-        names = variable.columns(list(table.columns))
+        names = variable.columns
         check_columns(table, names)
-        if not variable.is_expression or re.fullmatch(r"C\((\w+|`[^`]+`)\)", variable.name):
+        if not variable.is_expression or variable.code == f"C({placeholder(names[0])})":
             columns[names[0]] = _attribute(table[names[0]], labels, nominal=variable.is_expression)
         else:
             columns[variable.name] = _computed(variable, table[names], labels, transforms)
     return pd.DataFrame(columns, index=range(len(labels)))
 
 
-def _in_c(name: str, context: str) -> bool:
-    return re.search(rf"\bC\(\s*`?{re.escape(name)}`?\s*[,)]", context) is not None
+def _is_nominal(name: str, context: str) -> bool:
+    """Whether the context declares the column to hold categories, by C(name)."""
+    return re.search(rf"\bC\(\s*{placeholder(name)}\s*[,)]", context) is not None
 
 
 def _attribute(column: pd.Series, labels: pd.Index, nominal: bool) -> pd.Series:

@@ -10,7 +10,8 @@ import pandas as pd
 from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.errors import DataError, FormulaError, listing, warn
 from pyfrontier.formula.expressions import Transform, evaluate, operand
-from pyfrontier.formula.syntax import Variable, context_columns, parse
+from pyfrontier.formula.placeholders import columns_in
+from pyfrontier.formula.syntax import Variable, parse
 from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers
 
 Columns = dict[str, Floats | pd.Series]
@@ -23,7 +24,7 @@ class Design:
     formula: str
     variables: tuple[Variable, ...]  # the m inputs, then the outputs
     m: int
-    context: str | None  # the text after |
+    context: str | None  # the part after |, with placeholders for its columns
     id: str | None
     transforms: dict[str, Transform] = field(default_factory=dict)
 
@@ -62,7 +63,7 @@ class Design:
         values, transforms = np.empty((len(units.labels), len(self.variables))), {}
         for k, variable in enumerate(self.variables):
             if variable.is_expression:
-                operands = pd.DataFrame(columns)[units.used]
+                operands = pd.DataFrame({name: columns[name] for name in variable.columns})[units.used]
                 fitted = self.transforms.get(variable.name)
                 values[:, k], transforms[variable.name] = evaluate(variable, operands, units.labels, fitted)
             else:
@@ -78,7 +79,7 @@ class Design:
 
     def _columns(self, table: pd.DataFrame, rows: pd.Index) -> Columns:
         plain = [variable.name for variable in self.variables if not variable.is_expression]
-        inner = [name for v in self.variables if v.is_expression for name in v.columns(list(table.columns))]
+        inner = [name for v in self.variables if v.is_expression for name in v.columns]
         check_columns(table, plain + inner)
         return {name: operand(table[name], rows) for name in inner} | {
             name: numbers(table[name], rows) for name in plain
@@ -189,6 +190,6 @@ def netputs(
     if context == "required":
         if not syntax.context:
             raise FormulaError(f"{model} needs context variables: 'outputs ~ inputs | z1 + z2'.")
-        also = [*also, *context_columns(syntax.context, columns)]
+        also = [*also, *columns_in(syntax.context)]
     design = Design(formula, syntax.inputs + syntax.outputs, len(syntax.inputs), syntax.context, id)
     return design.apply(table, also)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelSpec
-from formulaic.errors import FormulaicError
 from formulaic.parser.types import Factor, Term
 
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.errors import DataError, FormulaError
-from pyfrontier.formula.syntax import FUNCTIONS, Variable
+from pyfrontier.formula.placeholders import FUNCTIONS, placeholder, with_names
+from pyfrontier.formula.syntax import Variable
 from pyfrontier.formula.table import name_units, numbers
 
 
@@ -21,13 +21,19 @@ def operand(column: pd.Series, labels: pd.Index) -> pd.Series:
     return pd.Series(numbers(column, labels))
 
 
-def materialise(spec: ModelSpec, operands: pd.DataFrame, text: str) -> pd.DataFrame:
-    """Run formulaic on rows without missing values. No name is looked up among the caller's variables."""
+def materialise(spec: str | Formula | ModelSpec, operands: pd.DataFrame, text: str) -> pd.DataFrame:
+    """Run formulaic on rows without missing values. No name is looked up among the caller's variables.
+
+    `spec` has placeholders for the columns of `operands`, and `text` is what a message calls it.
+    """
+    table = operands.reset_index(drop=True).rename(columns=placeholder)
     try:
         with np.errstate(all="ignore"):
-            return spec.get_model_matrix(operands.reset_index(drop=True), context=FUNCTIONS)
-    except (FormulaicError, TypeError, ValueError) as error:
-        raise FormulaError(f"Cannot compute {text}: {str(error).splitlines()[0]}") from None
+            return ModelSpec.from_spec(spec, na_action="ignore").get_model_matrix(table, context=FUNCTIONS)
+    except Exception as error:  # the formula is the user's own code, which may raise anything
+        reason = str(error.__cause__ or error).partition("\n")[0]
+        hint = " For a power write **, not ^." if "^" in text else ""
+        raise FormulaError(f"Cannot compute {text}: {with_names(reason).rstrip('.')}.{hint}") from None
 
 
 def check_finite(values: Floats, name: str, labels: pd.Index) -> None:
@@ -51,12 +57,13 @@ def evaluate(
     variable: Variable, operands: pd.DataFrame, labels: pd.Index, fitted: Transform | None = None
 ) -> tuple[Floats, Transform]:
     """An expression's values, and the transform that repeats it on new rows."""
+    spec: Formula | ModelSpec
     if fitted is None:
-        spec = ModelSpec(Formula([Term([Factor(variable.name, eval_method="python")])]), na_action="ignore")
+        spec = Formula([Term([Factor(variable.code or "", eval_method="python")])])
     else:
         spec = _repeatable(variable, fitted)
     matrix = materialise(spec, operands, variable.name)
-    if list(matrix.columns) != [variable.name]:
+    if list(matrix.columns) != [variable.code] or matrix.dtypes.iloc[0].kind not in "fiub":
         raise FormulaError(f"{variable.name} must give one number for each unit, but it gives categories or a table.")
     values = matrix.iloc[:, 0].to_numpy(dtype=float)
     check_finite(values, variable.name, labels)

@@ -2,29 +2,27 @@
 
 formulaic parses the text, but its algebra of terms is a regression's: there `x1/x2` nests and `x1**2` is `x1`. A
 frontier has only lists of variables, so this module walks the syntax tree itself and refuses the rest.
+
+"Code" is the text of a formula, or of a part of it, with placeholders for the names of columns.
 """
 
 import ast
 import builtins
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeAlias
 
-import numpy as np
-from formulaic.errors import FormulaicError
 from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode, Token
-from formulaic.transforms import TRANSFORMS
-from formulaic.utils.code import sanitize_variable_names
 
-from pyfrontier.core.errors import ColumnError, FormulaError, suggestion
+from pyfrontier.core.errors import FormulaError, suggestion
+from pyfrontier.formula.placeholders import FUNCTIONS, columns_in, label, quoted, with_names, with_placeholders
+from pyfrontier.formula.table import require_column
 
-# formulaic's own exp10 computes x**10.
-FUNCTIONS = {**TRANSFORMS, "exp10": lambda x: np.power(10.0, x), "sqrt": np.sqrt}
 ROLES = ("bad", "fixed")
 _PARSER = DefaultFormulaParser(include_intercept=False)
+_USE_BACKTICKS = "Put a name that has spaces or signs in backticks: `R&D cost`."
 
 Node: TypeAlias = ASTNode | Token
 
@@ -34,18 +32,25 @@ class Variable:
     """One term of a formula: a column, or an expression in columns."""
 
     name: str
-    is_expression: bool = False
+    code: str | None = None  # of an expression
     role: str | None = None
 
-    def columns(self, available: Sequence[str]) -> list[str]:
+    @property
+    def is_expression(self) -> bool:
+        return self.code is not None
+
+    @property
+    def columns(self) -> list[str]:
         """The columns that it reads."""
-        return columns_in(self.name, available) if self.is_expression else [self.name]
+        return [self.name] if self.code is None else columns_in(self.code)
 
     def __str__(self) -> str:
-        if self.is_expression:
-            text = self.name if _as_call(self.name) else f"I({self.name})"
+        if self.code is None:
+            text = quoted(self.name)
+        elif _as_call(self.code):
+            text = self.name
         else:
-            text = self.name if self.name.isidentifier() else f"`{self.name}`"
+            text = f"I({self.name})"
         return f"{self.role}({text})" if self.role else text
 
 
@@ -55,150 +60,198 @@ class Syntax:
 
     outputs: tuple[Variable, ...]
     inputs: tuple[Variable, ...]
-    context: str | None
+    context: str | None  # as code
 
 
 @lru_cache(maxsize=256)
 def parse(formula: str, columns: tuple[str, ...], reserved: tuple[str, ...]) -> Syntax:
     """Read a formula. A `.` stands for the columns that are neither `reserved` nor used elsewhere in it."""
-    left, right, context = _parts(formula)
-    taken = [*reserved, *(context_columns(context, columns) if context else [])]
-    for token in _PARSER.get_tokens(formula):  # also those after a minus, which would otherwise pass unseen
-        if token.kind is Token.Kind.NAME and token.token not in columns:
-            raise ColumnError(f"The data have no column {token.token!r}. {suggestion(token.token, columns)}")
-    taken += [variable.name for side in (left, right) for variable in _variables(side, []) if variable.role]
-    outputs = _variables(left, _unused(right, columns, taken))
-    taken += [column for variable in outputs for column in variable.columns(columns)]
-    inputs = _variables(right, [column for column in columns if column not in taken])
+    try:
+        left, right, context = _parts(formula, columns)
+        outputs, inputs = _sides(left, right, columns, {*reserved, *columns_in(context or "")})
+    except RecursionError:
+        raise FormulaError(
+            "An expression in the formula is too long, or its brackets are nested too deeply. "
+            "Keep each to 200 operations, or compute it as a column of the data."
+        ) from None
     if not inputs or not outputs:
         raise FormulaError(f"{formula!r} needs at least one output left of ~ and one input right of it.")
-    if shared := [v.name for v in inputs if v.name in {w.name for w in outputs}]:
+    output_names = {variable.name for variable in outputs}
+    if shared := [variable.name for variable in inputs if variable.name in output_names]:
         raise FormulaError(f"{shared[0]!r} stands on both sides of ~. Keep it as an input or as an output.")
     return Syntax(tuple(outputs), tuple(inputs), context)
 
 
-def columns_in(expression: str, available: Sequence[str]) -> list[str]:
-    """The names in an expression that must be columns, because no known function accounts for them."""
-    aliases: dict[str, str] = {}
-    nodes = list(ast.walk(ast.parse(sanitize_variable_names(expression, {}, aliases), mode="eval")))
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
-    names = {ast.literal_eval(call.args[0]) for call in calls if ast.unparse(call.func) == "Q" and call.args}
-    for node in nodes:
-        if isinstance(node, ast.Name):
-            name, is_called = aliases.get(node.id, node.id), any(call.func is node for call in calls)
-            is_known = name in FUNCTIONS or (is_called and hasattr(builtins, name))
-            if not is_known or (name in available and not is_called):
-                names.add(name)
-    return sorted(names)
-
-
-def context_columns(context: str, available: Sequence[str]) -> list[str]:
-    """The columns that the part after `|` reads."""
-    terms = [token for token in _PARSER.get_tokens(context) if token.kind in (Token.Kind.NAME, Token.Kind.PYTHON)]
-    return list(dict.fromkeys(column for token in terms for column in _variable(token).columns(available)))
-
-
 def context_variables(context: str) -> list[Variable]:
-    """The part after `|` as a plain list of variables."""
-    return _variables(_tree(context), [])
+    """The code after `|` as a plain list of variables."""
+    return _variables(_PARSER.get_ast(context), [])
 
 
-def _parts(formula: str) -> tuple[Node, Node, str | None]:
-    tree = _tree(formula)
-    if not (isinstance(tree, ASTNode) and tree.operator.symbol == "~" and len(list(tree.args)) == 2):
+def _parts(formula: str, columns: Sequence[str]) -> tuple[Node, Node, str | None]:
+    """The syntax trees of the outputs and of the inputs, and the code after `|`."""
+    code, tree = _read(formula, columns)
+    if not (isinstance(tree, ASTNode) and _operator(tree) == "~" and len(list(tree.args)) == 2):
         raise FormulaError(f"{formula!r} must have the form 'outputs ~ inputs', such as 'y ~ x1 + x2'.")
+    tokens = list(_PARSER.get_tokens(code))
+    _check_names(tokens, columns)
     left, right = tree.args
-    operators = [token for token in _PARSER.get_tokens(formula) if token.kind is Token.Kind.OPERATOR]
-    bars = [token for token in operators if "|" in token.token]
+    bars = [token for token in tokens if token.kind is Token.Kind.OPERATOR and "|" in token.token]
     if not bars:
         return left, right, None
-    if len(bars) > 1 or not (isinstance(right, ASTNode) and right.operator.symbol == "|"):
+    if len(bars) > 1 or not (isinstance(right, ASTNode) and _operator(right) == "|"):
         raise FormulaError(f"{formula!r} can have only one |, after the inputs: 'outputs ~ inputs | context'.")
-    context = formula[formula.index("|", bars[0].source_start or 0) + 1 :].strip()
+    context = code[code.index("|", bars[0].source_start or 0) + 1 :].strip()
     if any(token.token == "." for token in _PARSER.get_tokens(context)):
         raise FormulaError("A . cannot stand after |. Name the context variables.")
     return left, next(iter(right.args)), context
 
 
-def _tree(text: str) -> Node:
-    try:
-        tree = _PARSER.get_ast(text)
-    except (FormulaicError, SyntaxError) as error:
-        reason = str(error).splitlines()[0].rstrip(".")
-        raise FormulaError(
-            f"Cannot read the formula {text!r}: {reason}. Put a name that has spaces or signs in backticks: `R&D cost`."
-        ) from None
-    if tree is None:
+def _read(formula: str, columns: Sequence[str]) -> tuple[str, Node | None]:
+    """The formula's code and its syntax tree."""
+    if not formula.strip():
         raise FormulaError("The formula is empty. Write it as 'outputs ~ inputs'.")
-    return tree
+    try:
+        code = with_placeholders(formula, set(columns))
+        return code, _PARSER.get_ast(code)
+    except RecursionError:
+        raise
+    except Exception as error:  # besides its own errors, formulaic lets Python's escape, as on the brackets in "[a)"
+        reason = str(error).partition("\n")[0].replace("`", "'").rstrip(".")
+        raise FormulaError(f"Cannot read the formula {formula!r}: {with_names(reason)}. {_USE_BACKTICKS}") from None
 
 
-def _unused(node: Node, columns: Sequence[str], taken: Sequence[str]) -> list[str]:
-    used = {column for variable in _variables(node, []) for column in variable.columns(columns)}
-    return [column for column in columns if column not in used and column not in taken]
+def _check_names(tokens: Iterable[Token], columns: Sequence[str]) -> None:
+    """Refuse unknown columns and functions. This sees the terms after a minus too, which are never computed."""
+    for token in tokens:
+        if token.kind is Token.Kind.NAME:
+            require_column(label(token.token), columns)
+        elif token.kind is Token.Kind.PYTHON:
+            _check_functions(token.token)
+            for name in columns_in(token.token):
+                require_column(name, columns)
+
+
+def _check_functions(code: str) -> None:
+    known = [*FUNCTIONS, *ROLES]
+    for node in ast.walk(ast.parse(code, mode="eval")):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            name = label(node.func.id)
+            if name not in known and not hasattr(builtins, name):
+                raise FormulaError(f"{name!r} is not a known function. {suggestion(name, known)} {_USE_BACKTICKS}")
+
+
+def _sides(left: Node, right: Node, columns: Sequence[str], taken: set[str]) -> tuple[list[Variable], list[Variable]]:
+    """The outputs and inputs. A `.` leaves out columns that are `taken`, have a role, or are on the other side."""
+    written_outputs, written_inputs = _variables(left, []), _variables(right, [])
+    taken = taken | {variable.name for variable in written_outputs + written_inputs if variable.role}
+
+    def unused_by(other_side: list[Variable]) -> list[str]:
+        used = taken.union(*(variable.columns for variable in other_side))
+        return [column for column in columns if column not in used]
+
+    outputs = _variables(left, unused_by(written_inputs))
+    return outputs, _variables(right, unused_by(outputs))
 
 
 def _variables(node: Node, dot: Sequence[str]) -> list[Variable]:
-    if isinstance(node, Token):
-        return [] if node.kind is Token.Kind.VALUE and node.token == "1" else [_variable(node)]
-    symbol, sides = node.operator.symbol, list(node.args)
-    if symbol == ".":
-        return [Variable(column) for column in dot]
-    if symbol == "+":
-        return _distinct([variable for side in sides for variable in _variables(side, dot)])
-    if symbol == "-":
-        return _without(sides, dot)
-    written = f" {symbol} ".join(map(_text, sides))
-    raise FormulaError(
-        f"A frontier has no interactions, so '{written}' cannot be a term. "
-        f"For arithmetic write I({written.replace('^', '**').replace(':', '*')}); to list variables use +."
-    )
-
-
-def _without(sides: list[Node], dot: Sequence[str]) -> list[Variable]:
-    kept = _variables(sides[0], dot) if len(sides) == 2 else []
-    for variable in _variables(sides[-1], dot):
-        if variable in kept:
-            kept.remove(variable)
-        elif not _has_dot(sides[0]):
-            raise FormulaError(
-                f"'- {variable}' removes a term that the formula does not have. For a difference write I(a - b)."
-            )
-    return kept
-
-
-def _distinct(variables: list[Variable]) -> list[Variable]:
+    """The variables of a sum of terms, in which `.` stands for the columns `dot`."""
     chosen: dict[str, Variable] = {}
-    for variable in variables:
-        if chosen.setdefault(variable.name, variable) != variable:
-            raise FormulaError(f"The formula has both {chosen[variable.name]} and {variable}. Keep one.")
+    has_dot = False
+    for sign, term in _signed_terms(node):
+        has_dot = has_dot or (sign == "+" and _has_dot(term))
+        for variable in _term_variables(term, dot):
+            earlier = chosen.get(variable.name)
+            if sign == "+":
+                if earlier is not None and earlier != variable:
+                    raise FormulaError(f"The formula has both {earlier} and {variable}. Keep one.")
+                chosen[variable.name] = variable
+            elif earlier == variable:
+                del chosen[variable.name]
+            elif not has_dot:
+                raise FormulaError(
+                    f"'- {variable}' removes a term that the formula does not have. For a difference write I(a - b)."
+                )
     return list(chosen.values())
 
 
+def _signed_terms(node: Node) -> list[tuple[str, Node]]:
+    """The terms of a + b - c with their signs. A loop, because the tree is as deep as the sum is long."""
+    terms = []
+    while isinstance(node, ASTNode) and _operator(node) in ("+", "-"):
+        *before, last = node.args
+        terms.append((_operator(node), last))
+        if not before:
+            return terms[::-1]
+        node = before[0]
+    return [("+", node), *reversed(terms)]
+
+
+def _term_variables(term: Node, dot: Sequence[str]) -> list[Variable]:
+    if isinstance(term, Token):
+        is_intercept = term.kind is Token.Kind.VALUE and term.token == "1"
+        return [] if is_intercept else [_variable(term)]
+    if _operator(term) == ".":
+        return [Variable(column) for column in dot]
+    if _operator(term) in ("+", "-"):  # a sum in brackets
+        return _variables(term, dot)
+    written = _text(term)
+    arithmetic = with_names(written.replace("^", "**").replace(":", "*"))
+    raise FormulaError(
+        f"A frontier has no interactions, so '{with_names(written)}' cannot be a term. "
+        f"For arithmetic write I({arithmetic}); to list variables use +."
+    )
+
+
+def _operator(node: Node) -> str:
+    return node.operator.symbol if isinstance(node, ASTNode) else ""
+
+
 def _has_dot(node: Node) -> bool:
-    return isinstance(node, ASTNode) and (node.operator.symbol == "." or any(map(_has_dot, node.args)))
+    if _operator(node) in ("+", "-"):
+        return any(_has_dot(term) for _, term in _signed_terms(node))
+    return _operator(node) == "."
 
 
 def _text(node: Node) -> str:
-    return node.token if isinstance(node, Token) else f" {node.operator.symbol} ".join(map(_text, node.args))
+    if isinstance(node, Token):
+        return node.token
+    sides = [f"({_text(side)})" if _operator(side) else _text(side) for side in node.args]
+    return f" {_operator(node)} ".join(sides)
 
 
 def _variable(token: Token) -> Variable:
+    code = token.token
     if token.kind is Token.Kind.VALUE:
-        raise FormulaError(f"The constant {token.token} cannot be a term. If it names a column, put it in backticks.")
+        raise FormulaError(f"The constant {code} cannot be a term. If it names a column, put it in backticks.")
     if token.kind is Token.Kind.NAME:
-        return Variable(token.token)
-    if (role := _as_call(token.token)) in ROLES:
-        inner = token.token[len(role) + 1 : -1].strip()
-        if re.fullmatch(r"[\w.]+|`[^`]+`", inner):
-            return Variable(inner.strip("`"), role=role)
-        if not _as_call(inner):
-            raise FormulaError(f"{role}() takes one variable, as in {role}(a) + {role}(I(b / c)), not {inner!r}.")
-        return Variable(inner, is_expression=True, role=role)
-    return Variable(token.token, is_expression=True)
+        return Variable(label(code))
+    call = _as_call(code)
+    if call and ast.unparse(call.func) in ROLES:
+        return _with_role(call)
+    return _expression(code)
 
 
-def _as_call(expression: str) -> str:
-    """The function's name if the whole expression is one call, and otherwise ''."""
-    body = ast.parse(sanitize_variable_names(expression, {}, {}) or "0", mode="eval").body
-    return ast.unparse(body.func) if isinstance(body, ast.Call) else ""
+def _with_role(call: ast.Call) -> Variable:
+    role = ast.unparse(call.func)
+    if len(call.args) == 1 and not call.keywords:
+        inner = call.args[0]
+        if isinstance(inner, ast.Name | ast.Constant):
+            return Variable(label(ast.unparse(inner)), role=role)
+        if isinstance(inner, ast.Call):
+            return replace(_expression(ast.unparse(inner)), role=role)
+    written = with_names(ast.unparse(call))
+    raise FormulaError(f"{role}() takes one variable, as in {role}(a) + {role}(I(b / c)), not {written!r}.")
+
+
+def _expression(code: str) -> Variable:
+    if not columns_in(code):
+        raise FormulaError(
+            f"{code} reads no column. If a number or a function's name is a column, put it in backticks."
+        )
+    return Variable(with_names(code), code)
+
+
+def _as_call(code: str) -> ast.Call | None:
+    """The call, if the whole expression is one."""
+    body = ast.parse(code, mode="eval").body
+    return body if isinstance(body, ast.Call) else None

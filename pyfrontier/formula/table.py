@@ -1,6 +1,6 @@
 """The caller's table: its columns as numbers and its rows as units."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -41,10 +41,15 @@ def check_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
             )
         if name in table.index.names and name not in table.columns:
             raise ColumnError(f"{name!r} is part of the data's index. Make it a column with data.reset_index().")
-        if name not in table.columns:
-            raise ColumnError(f"The data have no column {name!r}. {suggestion(name, table.columns)}")
+        require_column(name, table.columns)
         if not table.columns.is_unique and list(table.columns).count(name) > 1:
             raise DataError(f"The data have more than one column named {name!r}. Rename or drop the extra ones.")
+
+
+def require_column(name: str, columns: Collection[str]) -> None:
+    """Refuse a name that is not among the columns, and offer the nearest that are."""
+    if name not in columns:
+        raise ColumnError(f"The data have no column {name!r}. {suggestion(name, columns)}")
 
 
 def name_units(labels: pd.Index) -> str:
