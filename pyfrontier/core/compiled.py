@@ -2,7 +2,7 @@
 
 Kernels are serial and release the GIL; `parallel.spread` runs them on threads. numba's own `parallel=True` is avoided
 because its threading layers are unsafe under fork or under concurrent calls. A kernel may call only steps in its
-own folder, because only edits there renew its cache.
+own folder, because only edits there, and to this file, renew its cache.
 """
 
 import gc
@@ -21,12 +21,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
-    "fastmath": {
-        "reassoc",
-        "contract",
-        "nsz",
-    },  # lets sums use vector instructions; NaN and infinity keep their meaning
-    "_nrt": False,
+    # These let sums use vector instructions. NaN and infinity keep their meaning.
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "_nrt": False,  # no reference counting, and so no allocation
     "no_rewrites": True,  # they fuse array expressions, of which kernels have next to none
     "no_cfunc_wrapper": True,
 }
@@ -50,7 +47,7 @@ def allocating_kernel(function: F) -> F:
 
 
 def _cached(function: F, options: dict[str, Any]) -> F:
-    # numba names the cache after the function, and would not notice edits to steps in other files.
+    # numba names the cache after the function, and would not notice edits to other files or to the options.
     function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent):x}"
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
@@ -60,7 +57,9 @@ def _cached(function: F, options: dict[str, Any]) -> F:
 
 @cache
 def _fingerprint(folder: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    """A checksum of the folder's source and of this file, which holds the options."""
+    sources = [*sorted(folder.glob("*.py")), Path(__file__)]
+    return zlib.crc32(b"".join(path.read_bytes() for path in sources))
 
 
 def step(function: F) -> F:

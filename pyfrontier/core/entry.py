@@ -9,6 +9,7 @@ import numpy as np
 
 from pyfrontier.core.checks import check_count
 from pyfrontier.core.errors import KeywordError, suggestion
+from pyfrontier.core.licence import SEAT
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,13 +22,14 @@ def check_keywords(function: str, given: Iterable[str], valid: Collection[str]) 
 
 
 def entry_point(function: Callable[P, T]) -> Callable[P, T]:
-    """Answer a misspelt keyword with the nearest valid ones."""
+    """Answer a misspelt keyword with the nearest valid ones, and let the whole call share one Gurobi environment."""
     keywords = [name for name in inspect.signature(function).parameters if name != "self"]
 
     @functools.wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> T:
         check_keywords(function.__name__, kwargs, keywords)
-        return function(*args, **kwargs)
+        with SEAT.kept():
+            return function(*args, **kwargs)
 
     return checked
 

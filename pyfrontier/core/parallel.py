@@ -29,19 +29,27 @@ def worker_count(n_jobs: int | None) -> int:
 
 
 def track(items: Iterable[T], total: int, label: str, progress: bool | None) -> Iterator[T]:
-    """Yield `items` under a progress bar. With `progress=None` the bar appears once the job has proved long."""
-    started, remaining, done = monotonic(), iter(items), 0
-    if not progress:
+    """Yield `items` under a progress bar. With `progress=None` it appears on a screen, once the job proves long."""
+    remaining, done, started = iter(items), 0, monotonic()
+    if progress is None and _stderr_is_a_screen():
         for item in remaining:
             yield item
             done += 1
-            if progress is None and done < total and monotonic() - started > PATIENCE:
+            if done < total and monotonic() - started > PATIENCE:
+                progress = True
                 break
-        else:
-            return
-    from tqdm import tqdm
+    if progress:
+        from tqdm import tqdm
 
-    yield from tqdm(remaining, desc=label, total=total, initial=done, leave=False, file=sys.stderr)
+        yield from tqdm(remaining, desc=label, total=total, initial=done, leave=False, file=sys.stderr)
+    else:
+        yield from remaining
+
+
+def _stderr_is_a_screen() -> bool:
+    """A terminal or a notebook redraws a bar in place, whereas a log would keep every frame."""
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
 
 
 def spread(

@@ -7,7 +7,7 @@ import json
 from os import PathLike
 from pathlib import Path
 
-from pyfrontier.core.errors import OptionError
+from pyfrontier.core.errors import FileError, OptionError
 
 FORMAT = "pyfrontier study 1"
 
@@ -16,13 +16,19 @@ class Checkpoint:
     """Appends a line for each block. With no path it keeps them in memory alone."""
 
     def __init__(self, path: str | PathLike[str] | None, study: dict[str, object]) -> None:
-        self.path = None if path is None else Path(path)
+        self.path = None if path is None else Path(path).expanduser()
         self.blocks: dict[int, list] = {}
         header = {"format": FORMAT, **study}
-        if self.path is not None and self.path.exists() and self.path.stat().st_size:
-            self._read(self.path, json.loads(json.dumps(header)))
-        else:
-            self._append(header)
+        try:
+            if self.path is not None and self.path.exists() and self.path.stat().st_size:
+                self._read(self.path, json.loads(json.dumps(header)))
+            else:
+                self._append(header)
+        except OSError as error:
+            raise FileError(
+                f"Cannot keep the checkpoint at {self.path}: {error.strerror}. "
+                "Name a file in a folder that exists and that you can write to."
+            ) from None
 
     def add(self, block: int, outcomes: list) -> None:
         self.blocks[block] = outcomes

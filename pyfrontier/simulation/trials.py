@@ -9,7 +9,7 @@ import numpy as np
 
 from pyfrontier.core.checks import check_choice, check_count
 from pyfrontier.core.errors import OptionError, warn
-from pyfrontier.core.replication import Replicator
+from pyfrontier.core.replication import Replicator, check_replications
 from pyfrontier.simulation.checkpoint import Checkpoint
 from pyfrontier.simulation.designs import DESIGNS
 from pyfrontier.simulation.scenario import Scenario
@@ -39,7 +39,8 @@ def run_trials(
 ) -> list[list]:
     """The outcomes, replication by replication: trial t is of scenario t % len(scenarios)."""
     check_count("replications", replications)
-    described = {"scenarios": [asdict(scenario) for scenario in scenarios], "replications": replications}
+    check_replications(int(replications) * len(scenarios))  # before the checkpoint is written
+    described = {"scenarios": [asdict(scenario) for scenario in scenarios], "replications": int(replications)}
     saved = Checkpoint(checkpoint, described | {"seeds": [replicator.entropy, BLOCK], **settings})
     task = partial(_block, trial, scenarios)
     for block, outcomes in replicator.each(task, replications * len(scenarios), BLOCK, "study", skip=set(saved.blocks)):

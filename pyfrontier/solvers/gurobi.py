@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakSet, finalize
 
 import gurobipy as gp
 import numpy as np
@@ -9,6 +10,7 @@ from gurobipy import GRB
 
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import SolverError
+from pyfrontier.core.licence import SEAT
 from pyfrontier.solvers.general import Answer
 
 PARAMETERS = {
@@ -29,36 +31,43 @@ METHODS: list[dict[str, int]] = [
 
 
 @contextmanager
-def _licence_errors() -> Iterator[None]:
+def licensed(required: bool) -> Iterator["Gurobi"]:
+    """The back end, on the process's one environment. `required` says that the user asked for Gurobi by name."""
     try:
-        yield
+        with SEAT.environment(lambda: gp.Env(params=PARAMETERS), required) as environment:
+            backend = Gurobi(environment)
+            try:
+                yield backend
+            finally:
+                for linear in list(backend.live_models):  # Gurobi keeps the seat while any model is left
+                    linear.model.dispose()
     except gp.GurobiError as error:
         raise SolverError(f"Gurobi cannot run this job: {error}. Use solver='auto' or solver='highs'.") from None
 
 
 class Gurobi:
-    """Holds an environment, which must not be shared between threads."""
-
     name = "Gurobi"
     methods = len(METHODS)
 
-    def __init__(self) -> None:
-        with _licence_errors():
-            self.environment = gp.Env(params=PARAMETERS)
+    def __init__(self, environment: gp.Env) -> None:
+        self.environment = environment
+        self.live_models: WeakSet[LinearModel] = WeakSet()
 
     def linear(self, matrix: Floats, lower: Floats, upper: Floats, method: int) -> "LinearModel":
         model = self._model(matrix, lower, upper, GRB.EQUAL)
         for name, value in METHODS[method].items():
             model.setParam(name, value)
-        return LinearModel(model)
+        linear = LinearModel(model)
+        self.live_models.add(linear)
+        return linear
 
     def quadratic(self, matrix: Floats, curvature: Floats, cost: Floats) -> Answer:
-        model = self._model(matrix, np.zeros(len(cost)), np.full(len(cost), np.inf), GRB.GREATER_EQUAL)
-        variables, objective = model.getVars(), gp.QuadExpr()
-        objective.addTerms((curvature / 2).tolist(), variables, variables)
-        objective.addTerms(cost.tolist(), variables)
-        model.setObjective(objective)
-        return _run(model, variables, model.getConstrs())
+        with self._model(matrix, np.zeros(len(cost)), np.full(len(cost), np.inf), GRB.GREATER_EQUAL) as model:
+            variables, objective = model.getVars(), gp.QuadExpr()
+            objective.addTerms((curvature / 2).tolist(), variables, variables)
+            objective.addTerms(cost.tolist(), variables)
+            model.setObjective(objective)
+            return _run(model, variables, model.getConstrs())
 
     def _model(self, matrix: Floats, lower: Floats, upper: Floats, sense: str) -> gp.Model:
         model = gp.Model(env=self.environment)
@@ -71,6 +80,7 @@ class LinearModel:
     def __init__(self, model: gp.Model) -> None:
         self.model, self.variables, self.rows = model, model.getVars(), model.getConstrs()
         model.ModelSense = GRB.MAXIMIZE
+        finalize(self, model.dispose)
 
     def set_column(self, column: int, entries: Floats) -> None:
         for row, entry in zip(self.rows, entries.tolist(), strict=True):
@@ -86,8 +96,7 @@ class LinearModel:
 
 
 def _run(model: gp.Model, variables: list[gp.Var], rows: list[gp.Constr]) -> Answer:
-    with _licence_errors():
-        model.optimize()
+    model.optimize()
     if model.Status != GRB.OPTIMAL:
         return Answer({GRB.INFEASIBLE: -np.inf, GRB.UNBOUNDED: np.inf}.get(model.Status, np.nan))
     return Answer(model.ObjVal, np.array(model.getAttr("X", variables)), np.array(model.getAttr("Pi", rows)))

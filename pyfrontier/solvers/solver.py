@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +15,7 @@ from pyfrontier.solvers.pricing import Rough
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
 KERNELS = "compiled kernels"
+_Run = Callable[[general.Backend, Sequence[int]], None]  # solves some of a batch's programs on a back end
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,19 +79,23 @@ class Solver:
         size = int(min(max(share, 6e6 / cost), 4e8 / cost))
         spread(run, slices(count, size), self.threads, "linear programs", self.progress)
 
-    def _finish(self, unsolved: np.ndarray, run: Callable[[general.Backend, Sequence[int]], None]) -> None:
+    def _finish(self, unsolved: np.ndarray, run: _Run) -> None:
         """Hand the unsolved programs to a general solver, and count who solved what."""
         programs = unsolved.nonzero()[0].tolist()
         self.tally[KERNELS] += len(unsolved) - len(programs)
         if not programs:
             return
-        backend = None
-        if self.name == "auto":
-            with suppress(SolverError):  # no Gurobi, or no licence for this size
-                run(gurobi := _backend("gurobi"), programs)
-                backend = gurobi
-        if backend is None:
-            run(backend := _backend("highs" if self.name == "auto" else self.name), programs)
+        if self.name != "auto":
+            self._hand_over(self.name, programs, run)
+            return
+        try:
+            self._hand_over("gurobi", programs, run)
+        except SolverError:  # no Gurobi, or no licence for this size
+            self._hand_over("highs", programs, run)
+
+    def _hand_over(self, name: str, programs: Sequence[int], run: _Run) -> None:
+        with _backend(name, required=self.name == name) as backend:
+            run(backend, programs)
         self.tally[backend.name] += len(programs)
 
     def __str__(self) -> str:
@@ -98,14 +103,14 @@ class Solver:
         return ", ".join(ran) or "none needed"
 
 
-def _backend(name: str) -> general.Backend:
+def _backend(name: str, required: bool) -> AbstractContextManager[general.Backend]:
     """Imported on demand, because most runs need neither."""
     if name == "highs":
         from pyfrontier.solvers.highs import Highs
 
-        return Highs()
+        return nullcontext(Highs())
     try:
-        from pyfrontier.solvers.gurobi import Gurobi
+        from pyfrontier.solvers.gurobi import licensed
     except ImportError:
         raise SolverError("solver='gurobi' needs gurobipy. Run `pip install gurobipy`, or use solver='auto'.") from None
-    return Gurobi()
+    return licensed(required)
