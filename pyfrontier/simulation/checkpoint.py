@@ -21,7 +21,7 @@ class Checkpoint:
         header = {"format": FORMAT, **study}
         try:
             if self.path is not None and self.path.exists() and self.path.stat().st_size:
-                self._read(self.path, json.loads(json.dumps(header)))
+                self._read(self.path, json.loads(json.dumps(header)))  # as the file has it, with lists for tuples
             else:
                 self._append(header)
         except OSError as error:
@@ -37,6 +37,7 @@ class Checkpoint:
     def _append(self, record: dict[str, object]) -> None:
         if self.path is not None:
             with self.path.open("a", encoding="ascii") as file:
+                # The line break comes first, so that a record never joins a line that an interruption cut short.
                 file.write("\n" + json.dumps(record) if file.tell() else json.dumps(record))
 
     def _read(self, path: Path, header: dict[str, object]) -> None:

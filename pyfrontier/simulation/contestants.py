@@ -17,8 +17,8 @@ from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.ocem.tuning import Tuned
 
-Contestant = dict | Callable  # options of `rank`, or a function of (formula, data) that orders the names
-Methods = str | Sequence[str] | Mapping[str, str | Contestant]
+Method = dict | Callable  # options of `rank`, or a function of (formula, data) that orders the names
+Methods = str | Sequence[str] | Mapping[str, str | Method]
 
 AS_PRINTED = {
     "Shuffling-OCEM": {"method": "shuffle", "repeats": 1, "scale": False},
@@ -26,7 +26,8 @@ AS_PRINTED = {
 }
 
 
-def as_contestants(methods: Methods) -> dict[str, Contestant]:
+def as_methods(methods: Methods) -> dict[str, Method]:
+    """The user's `methods=` as a mapping from each label to checked options or to a function."""
     if isinstance(methods, str):
         methods = AS_PRINTED if methods == "paper" else [methods]
     named = methods if isinstance(methods, Mapping) else {getattr(m, "__name__", m): m for m in methods}
@@ -69,36 +70,37 @@ class _SharingSettings(Settings):
         return self.tunings.found[key][0]
 
 
-def trial(
-    contestants: Sequence[Contestant], among: str, solver: str, scenario: Scenario, rng: np.random.Generator
-) -> list:
+def trial(methods: Sequence[Method], among: str, solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
     """Each method's order of the names (or why it failed) and the seconds that it would take alone, on one sample."""
     x, y, _ = scenario.draw(rng)
     m, names = x.shape[1], scenario.input_names + scenario.output_names
-    columns = np.r_[rng.permutation(m), m + rng.permutation(y.shape[1])]  # so that no method gains by position
+    # Shuffled, so that no method gains by the position of a column.
+    columns = np.concatenate([rng.permutation(m), m + rng.permutation(y.shape[1])])
     z, names = np.c_[-x, y].take(columns, axis=1), [names[k] for k in columns]
-    ranked = (np.arange(len(names)) < m) == (among == "inputs")
-    seed, engine, tunings, outcomes = rng.integers(2**63), Solver(solver).inside_loop(), _Tunings(), []
+    is_input = np.arange(len(names)) < m
+    ranked = is_input if among == "inputs" else ~is_input
+    seed, engine, tunings = rng.integers(2**63), Solver(solver).inside_loop(), _Tunings()
 
-    def order(contestant: Contestant) -> list[str]:
-        if callable(contestant):
-            return _users_order(contestant, z, m, names, ranked)
-        own = np.random.default_rng(seed)
-        settings = _SharingSettings(own, engine, contestant["repeats"], contestant["scale"], tunings)
-        return [names[k] for k in order_columns(z, m, ranked, contestant["method"], settings).order]
+    def order(method: Method) -> list[str]:
+        if callable(method):
+            return _users_order(method, z, m, names, ranked)
+        settings = _SharingSettings(np.random.default_rng(seed), engine, method["repeats"], method["scale"], tunings)
+        return [names[k] for k in order_columns(z, m, ranked, method["method"], settings).order]
 
-    for contestant in contestants:
-        started = perf_counter() + tunings.saved
+    outcomes = []
+    for method in methods:
+        started = perf_counter() + tunings.saved  # a method that reuses a tuning is charged for it too
         try:
-            outcome: list[str] | str = order(contestant)
+            outcome: list[str] | str = order(method)
         except Exception as error:  # a user's own method may raise anything; it is counted and reported
             outcome = f"{type(error).__name__}: {error}"
         outcomes.append([outcome, perf_counter() + tunings.saved - started])
     return outcomes
 
 
-def _users_order(contestant: Callable, z: Floats, m: int, names: list[str], ranked: Bools) -> list[str]:
-    answer = contestant(f"{' + '.join(names[m:])} ~ {' + '.join(names[:m])}", pd.DataFrame(np.abs(z), columns=names))
+def _users_order(method: Callable, z: Floats, m: int, names: list[str], ranked: Bools) -> list[str]:
+    """The order that a user's function gives, as a list of names or as a result with an `order`."""
+    answer = method(f"{' + '.join(names[m:])} ~ {' + '.join(names[:m])}", pd.DataFrame(np.abs(z), columns=names))
     order, wanted = list(getattr(answer, "order", answer)), sorted(np.compress(ranked, names).tolist())
     if sorted(order) != wanted:
         raise OptionError(f"A method must order exactly {wanted}, and this one gave {order}.")

@@ -33,8 +33,40 @@ def frontier_study(
 ) -> "FrontierStudy":
     """Compare tuned OCEM with VRS DEA by their mean squared error against the true frontier.
 
-    Both see the relevant variables only. The error is that of each unit's projected outputs. The arguments are those
-    of `study`.
+    Both see the relevant variables only. A unit's error is the distance between its outputs as projected on the
+    estimated frontier and as projected on the true one.
+
+    Parameters
+    ----------
+    scenarios : "varied", "paper", Scenario or list of Scenario, default "varied"
+        The processes that generate the samples. "paper" is the 136 scenarios of [1]_. "varied" is 12 with three
+        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise.
+    replications : int, default 100
+        Samples of each scenario. Both estimators see the same ones.
+    seed : int or None, default 0
+        For the random numbers. None draws a fresh seed.
+    solver : {"auto", "gurobi", "highs"}, default "auto"
+        "auto" uses the package's own solvers and checks each answer.
+    n_jobs : int, optional
+        The number of workers, which never changes a result. By default there is one for each core. Under
+        `joblib.parallel_config(backend="dask")` the replications run on the cluster.
+    progress : bool, optional
+        Whether to show a progress bar. By default it appears once a job has proved long.
+
+    Returns
+    -------
+    FrontierStudy
+        `to_frame()` has each scenario's mean squared errors, and the ratio of OCEM's to DEA's with its 95% Monte Carlo
+        interval. `failures` lists the samples in which OCEM found no frontier.
+
+    See Also
+    --------
+    study : Measure how often ranking methods find the true order.
+
+    References
+    ----------
+    .. [1] Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier
+       analysis using unsupervised machine learning techniques. Mathematics 11(11), 2590.
 
     Examples
     --------
@@ -51,6 +83,7 @@ def frontier_study(
 
 
 def _trial(solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
+    """DEA's and OCEM's mean squared errors on one sample, and the reason if OCEM failed."""
     x, y, truth = scenario.draw(rng)
     m, engine = len(scenario.exponents), Solver(solver).inside_loop()
     z = np.c_[-x[:, :m], y[:, : scenario.outputs]]
@@ -86,10 +119,8 @@ class FrontierStudy(Result):
         return table.set_axis(pd.Index(self._labels(), name="scenario"))
 
     def summary(self) -> Summary:
-        facts = {
-            "Scenarios": len(self.scenarios),
-            "Replications": f"{len(self._errors) // len(self.scenarios):,} of each",
-        }
+        replications = len(self._errors) // len(self.scenarios)
+        facts = {"Scenarios": len(self.scenarios), "Replications": f"{replications:,} of each"}
         return Summary("Monte Carlo study of frontier error", facts, {"Mean squared error": self.to_frame()})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -100,10 +131,11 @@ class FrontierStudy(Result):
         return ax
 
     def _labels(self) -> list[str]:
-        """What tells each scenario from the others."""
-        fields, usual = [asdict(scenario) for scenario in self.scenarios], asdict(Scenario())
-        varying = [key for key in usual if len({each[key] for each in fields}) > 1] or ["exponents"]
-        shown = [[key for key in varying if key in ("exponents", "n") or each[key] != usual[key]] for each in fields]
-        return [
-            ", ".join(f"{k}={each[k]}" for k in keys) or "default" for each, keys in zip(fields, shown, strict=True)
-        ]
+        """Each scenario by the fields that vary in the study. Defaults are left out, except for exponents and n."""
+        designs, default = [asdict(scenario) for scenario in self.scenarios], asdict(Scenario())
+        varying = [key for key in default if len({design[key] for design in designs}) > 1] or ["exponents"]
+        labels = []
+        for design in designs:
+            shown = [key for key in varying if key in ("exponents", "n") or design[key] != default[key]]
+            labels.append(", ".join(f"{key}={design[key]}" for key in shown) or "default")
+        return labels

@@ -14,7 +14,7 @@ from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import OptionError
 from pyfrontier.core.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
-from pyfrontier.simulation.contestants import Methods, as_contestants, trial
+from pyfrontier.simulation.contestants import Methods, as_methods, trial
 from pyfrontier.simulation.designs import FUNCTION_NAMES
 from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
@@ -47,21 +47,47 @@ def study(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> "Study":
-    """Measure how often ranking methods find the true order. With no arguments, this is the paper's whole study.
+    """Measure how often ranking methods find the true order. With no arguments, this is the whole study of [1]_.
 
     Parameters
     ----------
-    scenarios : "paper", "varied", Scenario or list of Scenario
-    methods : "paper", str, list or mapping
-        "paper" is its two methods as printed. Otherwise give names that `rank` knows, or a mapping from a label to such
-        a name, to a dict of `method`, `repeats` and `scale`, or to a function of (formula, data) that orders the names.
-    replications : int
+    scenarios : "paper", "varied", Scenario or list of Scenario, default "paper"
+        The processes that generate the samples. "paper" is the 136 scenarios of [1]_. "varied" is 12 with three
+        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise.
+    methods : "paper", str, list or mapping, default "paper"
+        "paper" is its two methods as printed. Otherwise give one or a list of "shuffle", "dual", "dea", "regression",
+        "elasticity" and "consensus". Or map labels to such names, to dicts of `method`, `repeats` and `scale` (options
+        of `rank`), or to functions of (formula, data) that return the names from most to least important.
+    replications : int, default 100
         Samples of each scenario. Every method sees the same ones, with the columns in random order.
-    among : {"inputs", "outputs"}
+    among : {"inputs", "outputs"}, default "inputs"
+        What to rank. "outputs" needs scenarios with two outputs or more.
     checkpoint : path, optional
         A file that records finished work. The same call goes on from it after an interruption.
-    seed, solver, n_jobs, progress
-        As in `rank`. Under `joblib.parallel_config(backend="dask")` the replications run on the cluster.
+    seed : int or None, default 0
+        For the random numbers. None draws a fresh seed.
+    solver : {"auto", "gurobi", "highs"}, default "auto"
+        "auto" uses the package's own solvers and checks each answer.
+    n_jobs : int, optional
+        The number of workers, which never changes a result. By default there is one for each core. Under
+        `joblib.parallel_config(backend="dask")` the replications run on the cluster.
+    progress : bool, optional
+        Whether to show a progress bar. By default it appears once a job has proved long.
+
+    Returns
+    -------
+    Study
+        It has each method's `accuracy()`, the `frequencies()` of each variable in each position, the paper's tables by
+        `table(number)`, a row for each run in `to_frame()`, and the `failures`.
+
+    See Also
+    --------
+    frontier_study : Measure how near the estimators come to the true frontier.
+
+    References
+    ----------
+    .. [1] Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier
+       analysis using unsupervised machine learning techniques. Mathematics 11(11), 2590.
 
     Examples
     --------
@@ -70,21 +96,20 @@ def study(
     [1.0]
     """
     check_choice("among", among, ("inputs", "outputs"))
-    designs, contestants = as_scenarios(scenarios), as_contestants(methods)
+    designs, compared = as_scenarios(scenarios), as_methods(methods)
     if among == "outputs" and min(len(design.output_names) for design in designs) < 2:
         raise OptionError("among='outputs' needs scenarios with two outputs or more.")
-    run = partial(trial, list(contestants.values()), among, Solver(solver).name)
-    described = [[name, method if isinstance(method, dict) else "function"] for name, method in contestants.items()]
+    run = partial(trial, list(compared.values()), among, Solver(solver).name)
+    described = [[name, method if isinstance(method, dict) else "function"] for name, method in compared.items()]
     replicator = Replicator(seed, n_jobs, progress)
     outcomes = run_trials(run, designs, replications, replicator, checkpoint, methods=described, rankings=among)
     rows = [
         (t % len(designs), t // len(designs), name, *outcome)
-        for t, each in enumerate(outcomes)
-        for name, outcome in zip(contestants, each, strict=True)
+        for t, of_sample in enumerate(outcomes)
+        for name, outcome in zip(compared, of_sample, strict=True)
     ]
-    result = Study(
-        designs, among, pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"])
-    )
+    table = pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"])
+    result = Study(designs, among, table)
     report_failures(result.failures["reason"].tolist(), len(rows))
     return result
 
@@ -112,7 +137,8 @@ class Study(Result):
         from statsmodels.stats.proportion import proportion_confint
 
         table = self._runs.groupby(self._keys(by), sort=False)["right"].agg(share="mean", variance="var", runs="size")
-        # A run's variables are not independent. Wilson's interval gets the number of trials that has their variance.
+        # A run's variables are not independent, so Wilson's interval is given the effective number of trials: that at
+        # which a binomial share would have the variance seen here.
         share, variance = table["share"], table["variance"]
         trials = table["runs"] * (share * (1 - share) / variance).where(variance > 1e-12, 1.0)
         low, high = proportion_confint(share * trials, trials, method="wilson")
@@ -124,7 +150,8 @@ class Study(Result):
         places = self._runs[[*keys, "order"]].explode("order").rename(columns={"order": "variable"})
         places["position"] = places.groupby(level=0).cumcount() + 1
         table = places.groupby([*keys, "variable"])["position"].value_counts(normalize=True).unstack(fill_value=0.0)
-        table = table.where(table.index.get_level_values("variables").to_numpy()[:, None] >= table.columns.to_numpy())
+        variables = table.index.get_level_values("variables").to_numpy()
+        table = table.where(table.columns.to_numpy() <= variables[:, None])  # later positions do not exist
         return table.sort_index(key=lambda level: level.map(_irrelevant_last) if level.name == "variable" else level)
 
     def table(self, number: int) -> pd.DataFrame:
@@ -168,9 +195,8 @@ class Study(Result):
             "Replications": f"{self._outcomes['replication'].nunique():,} of each",
             "Runs": f"{len(self._outcomes):,}, of which {self._failed.sum():,} failed",
         }
-        tables = (
-            {"Share of variables in their right place, with 95% intervals": self.accuracy()} if len(self._runs) else {}
-        )
+        title = "Share of variables in their right place, with 95% intervals"
+        tables = {title: self.accuracy()} if len(self._runs) else {}
         reasons = self.failures.groupby(["method", "reason"]).size()
         notes = [f"{method} failed {count:,} times. {reason}" for (method, reason), count in reasons.head().items()]
         return Summary("Monte Carlo study of rankings", facts, tables, notes)
@@ -188,19 +214,20 @@ class Study(Result):
     @cached_property
     def _runs(self) -> pd.DataFrame:
         runs = self._outcomes[~self._failed].reset_index(drop=True)
-        worths = [scenario.worth(self.among) for scenario in self.scenarios]
+        truths = [scenario.importance(self.among) for scenario in self.scenarios]
         designs = pd.DataFrame([asdict(scenario) for scenario in self.scenarios])
-        designs["variables"] = [len(worth) for worth in worths]
+        designs["variables"] = [len(truth) for truth in truths]
         designs["function"] = [FUNCTION_NAMES.get(exponents, str(exponents)) for exponents in designs["exponents"]]
-        right = [_share_right(order, worths[k]) for order, k in zip(runs["order"], runs["scenario"], strict=True)]
+        right = [_share_right(order, truths[k]) for order, k in zip(runs["order"], runs["scenario"], strict=True)]
         return runs.assign(order=runs["order"].map(tuple), right=right).join(designs, on="scenario")
 
 
-def _share_right(order: list[str], worth: dict[str, float]) -> float:
-    """Variables of equal worth are right in each other's places."""
-    found = [worth[name] for name in order]
+def _share_right(order: list[str], importance: dict[str, float]) -> float:
+    """Variables of equal importance are right in each other's places."""
+    found = [importance[name] for name in order]
     return float(np.equal(found, sorted(found, reverse=True)).sum() / len(found))
 
 
-def _irrelevant_last(name: str) -> int:
-    return 10**6 if name in ("a", "b") else int(name[1:] or 0)
+def _irrelevant_last(name: str) -> float:
+    """A key that sorts x1, x2, ..., x10 by number, and then the irrelevant a or b."""
+    return np.inf if name in ("a", "b") else int(name[1:] or 0)

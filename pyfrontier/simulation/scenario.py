@@ -22,31 +22,47 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class Scenario:
-    """A process that makes units. The defaults are those of Moragues, Aparicio and Esteve (2023).
+    """A process that generates units with a known frontier, for `study` and `frontier_study`.
 
-    Inputs are uniform on [5, 15], and the output is f(x) / (1 + psi), for an inefficiency psi.
+    Inputs x are uniform on [5, 15], and the output is f(x) / (1 + psi), for an inefficiency psi of at least 0. An
+    irrelevant input `a` is always added. The defaults are one of the designs of [1]_.
 
     Parameters
     ----------
-    exponents : sequence of float
-        The exponent, or weight, of x1, x2 and so on. An irrelevant input `a` is always added.
-    n : int
+    exponents : sequence of float, default (0.45, 0.35, 0.1)
+        The exponent, or weight, of x1, x2 and so on. None may be negative, and one must be positive.
+    n : int, default 100
         The number of units.
-    technology : {"cobb-douglas", "ces", "linear"}
-        CES has the same returns to scale as Cobb-Douglas, and an elasticity of substitution of 2.
-    inefficiency : {"half-normal", "exponential"}
-    level : float
+    technology : {"cobb-douglas", "ces", "linear"}, default "cobb-douglas"
+        The form of f. CES has the same returns to scale as Cobb-Douglas, and an elasticity of substitution of 2.
+    inefficiency : {"half-normal", "exponential"}, default "half-normal"
+        The distribution of psi.
+    level : float, default 0.4
         The standard deviation of the normal behind psi, or the mean of the exponential.
-    correlation : float
-        Between any two inputs, in a Gaussian copula.
-    sizes : float
+    correlation : float, default 0
+        Between any two inputs, in a Gaussian copula. At least 0 and below 1.
+    sizes : float, default 0
         The standard deviation of the log of a size that multiplies all of a unit's inputs.
-    noise : float
+    noise : float, default 0
         The standard deviation of the log of an error that multiplies the output.
-    outputs : int
-        With several, f bounds their Euclidean norm, and their mix is random.
-    irrelevant_output : bool
+    outputs : int, default 1
+        The number of outputs. With several, f bounds their Euclidean norm, and their mix is random.
+    irrelevant_output : bool, default False
         Add an output `b` that is uniform on [5, 15].
+
+    See Also
+    --------
+    simulate : Draw one sample as a table.
+
+    References
+    ----------
+    .. [1] Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier
+       analysis using unsupervised machine learning techniques. Mathematics 11(11), 2590.
+
+    Examples
+    --------
+    >>> pf.Scenario(exponents=(0.6, 0.3), n=50, noise=0.1).input_names
+    ['x1', 'x2', 'a']
     """
 
     exponents: tuple[float, ...] = (0.45, 0.35, 0.1)
@@ -64,10 +80,11 @@ class Scenario:
         object.__setattr__(self, "exponents", tuple(np.atleast_1d(self.exponents).tolist()))
         for name in ("n", "level", "correlation", "sizes", "noise", "outputs", "irrelevant_output"):
             object.__setattr__(self, name, np.asarray(getattr(self, name)).tolist())  # plain numbers, for JSON
-        if not self.exponents:
-            raise OptionError("exponents needs at least one number.")
-        for exponent in filter(None, self.exponents) if any(self.exponents) else self.exponents:
-            check_between("An exponent", exponent, 0, np.inf)
+        if not any(self.exponents):
+            raise OptionError("exponents needs at least one number above 0.")
+        for exponent in self.exponents:
+            if exponent != 0:
+                check_between("An exponent", exponent, 0, np.inf)
         check_choice("technology", self.technology, ("cobb-douglas", "ces", "linear"))
         check_choice("inefficiency", self.inefficiency, ("half-normal", "exponential"))
         check_count("n", self.n, least=2)
@@ -84,9 +101,9 @@ class Scenario:
     @property
     def output_names(self) -> list[str]:
         relevant = ["y"] if self.outputs == 1 else [f"y{k + 1}" for k in range(self.outputs)]
-        return relevant + ["b"] * self.irrelevant_output
+        return [*relevant, "b"] if self.irrelevant_output else relevant
 
-    def worth(self, among: str) -> dict[str, float]:
+    def importance(self, among: str) -> dict[str, float]:
         """The true importance of each of the "inputs" or "outputs"."""
         if among == "inputs":
             return dict(zip(self.input_names, [*self.exponents, 0.0], strict=True))
@@ -103,10 +120,10 @@ class Scenario:
         return 10 * (x**weights).prod(axis=1)
 
     def draw(self, rng: np.random.Generator) -> Sample:
+        """One sample of units."""
         n, x = self.n, self._inputs(rng)
-        half_normal = self.inefficiency == "half-normal"
-        efficiency = 1 + self.level * (np.abs(rng.normal(size=n)) if half_normal else rng.exponential(size=n))
-        efficiency *= np.exp(self.noise * rng.normal(size=n))
+        psi = np.abs(rng.normal(size=n)) if self.inefficiency == "half-normal" else rng.exponential(size=n)
+        efficiency = (1 + self.level * psi) * np.exp(self.noise * rng.normal(size=n))
         mix = np.abs(rng.normal(size=(n, self.outputs)))
         y = mix * (self.frontier(x) / efficiency / np.sqrt((mix**2).sum(axis=1)))[:, None]
         return Sample(x, np.c_[y, rng.uniform(5, 15, n)] if self.irrelevant_output else y, efficiency)
@@ -116,8 +133,8 @@ class Scenario:
         if self.correlation:
             from scipy.special import ndtr
 
-            common, own = rng.normal(size=(self.n, 1)), rng.normal(size=shape)
-            uniform = ndtr(np.sqrt(self.correlation) * common + np.sqrt(1 - self.correlation) * own)
+            common, specific = rng.normal(size=(self.n, 1)), rng.normal(size=shape)
+            uniform = ndtr(np.sqrt(self.correlation) * common + np.sqrt(1 - self.correlation) * specific)
         else:
             uniform = rng.random(shape)
         return (5 + 10 * uniform) * np.exp(self.sizes * rng.normal(size=(self.n, 1)))
@@ -126,13 +143,45 @@ class Scenario:
 def simulate(
     exponents: tuple[float, ...] = (0.45, 0.35, 0.1), n: int = 100, *, seed: int | None = 0, **design: object
 ) -> pd.DataFrame:
-    """Draw one sample with a known frontier.
+    """Draw one sample of units with a known frontier.
+
+    Inputs x are uniform on [5, 15], and the output is f(x) / (1 + psi), for an inefficiency psi of at least 0. The
+    defaults are one of the designs of [1]_.
 
     Parameters
     ----------
-    exponents, n, **design
-        The arguments of `Scenario`.
-    seed : int, optional
+    exponents : sequence of float, default (0.45, 0.35, 0.1)
+        The exponent, or weight, of x1, x2 and so on. None may be negative, and one must be positive.
+    n : int, default 100
+        The number of units.
+    seed : int or None, default 0
+        For the random numbers. None draws a fresh seed.
+    **design
+        Any of these, by name:
+
+        - technology: the form of f, "cobb-douglas" (the default), "ces" or "linear".
+        - inefficiency: the distribution of psi, "half-normal" (the default) or "exponential".
+        - level: the standard deviation of the normal behind psi, or the exponential's mean. By default 0.4.
+        - correlation: between any two inputs, in a Gaussian copula. By default 0.
+        - sizes: the standard deviation of the log of a size that multiplies all of a unit's inputs. By default 0.
+        - noise: the standard deviation of the log of an error that multiplies the output. By default 0.
+        - outputs: how many there are, by default 1. With several, f bounds their Euclidean norm.
+        - irrelevant_output: True adds an output `b` that is uniform on [5, 15].
+
+    Returns
+    -------
+    DataFrame
+        A row for each unit, with the output `y` (or `y1`, `y2` and so on), the inputs `x1`, `x2` and so on, and an
+        irrelevant input `a`.
+
+    See Also
+    --------
+    Scenario : The same process, for a Monte Carlo study.
+
+    References
+    ----------
+    .. [1] Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier
+       analysis using unsupervised machine learning techniques. Mathematics 11(11), 2590.
 
     Examples
     --------

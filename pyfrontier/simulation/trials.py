@@ -16,7 +16,7 @@ from pyfrontier.simulation.scenario import Scenario
 
 Scenarios = str | Scenario | Sequence[Scenario]
 Trial = Callable[[Scenario, np.random.Generator], list]  # one sample's outcome under each method, as plain data
-BLOCK = 10
+BLOCK = 10  # trials to a line of the checkpoint
 
 
 def as_scenarios(scenarios: Scenarios) -> tuple[Scenario, ...]:
@@ -54,5 +54,5 @@ def report_failures(reasons: Sequence[str], attempts: int) -> None:
 
 
 def _block(trial: Trial, scenarios: Sequence[Scenario], trials: slice, rng: np.random.Generator) -> list[list]:
-    numbers = range(trials.start, trials.stop)
-    return [trial(scenarios[t % len(scenarios)], own) for t, own in zip(numbers, rng.spawn(len(numbers)), strict=True)]
+    streams = rng.spawn(trials.stop - trials.start)
+    return [trial(scenarios[t % len(scenarios)], stream) for t, stream in enumerate(streams, trials.start)]
