@@ -42,7 +42,7 @@ def interval_trial(seed, scenario, rts, options):
     return {
         "units covered": ((table["low"] <= truth) & (truth <= table["high"])).mean(),
         "mean covered": mean["low"] <= truth.mean() <= mean["high"],
-        "bias": (fit.scores - truth).mean(),
+        "bias": (fit.efficiency - truth).mean(),
         "bias, corrected": (table["corrected"] - truth).mean(),
     }
 

@@ -235,7 +235,8 @@ def report(row):
             cells[4] = f"{row.target:.2g}{'' if theirs / ours >= row.target else ', missed'}" if row.target else ""
     except (ImportError, OSError, subprocess.CalledProcessError):
         cells[2] = "not installed"
-    if tally := getattr(getattr(results[0], "solver", None), "tally", None):
+    if isinstance(results[0], pf.Scores):
+        tally = results[0]._spec.estimator.solver.tally
         cells[6] = f"{1 - tally['compiled kernels'] / tally.total():.3%}" if tally.total() else ""
     print("|", " | ".join(cells), "|", flush=True)
     for worker in multiprocessing.active_children():  # or this fork would wait until joblib's workers time out

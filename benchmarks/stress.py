@@ -14,6 +14,7 @@ from joblib import Parallel, delayed
 
 import pyfrontier as pf
 from pyfrontier.core.errors import DataError, SolverError
+from pyfrontier.solvers import Solver
 
 sys.path.append(str(Path(__file__).parents[1]))  # for the data that the tests define
 from tests.awkward import KINDS, awkward
@@ -29,18 +30,18 @@ def linear(formula, data, rng, solver):
     slack = fit.slacks.sum(axis=1)
     answers = {"efficiency": fit.efficiency, "super": fit.super_efficiency, "slack": slack / (slack + size)}
     answers |= {"ddf": fit.ddf("mean")["delta"], "predict": fit.predict(other)}
-    solvers = [fit.solver]
+    solvers = [fit._spec.estimator.solver]
     if (data > 0).all(axis=None):
         sbm = pf.sbm(formula, data, **options)
         answers["sbm"] = sbm.efficiency
-        solvers.append(sbm._model.solver)
+        solvers.append(sbm._spec.estimator.solver)
     return answers, sum((solver.tally for solver in solvers), Counter())
 
 
 def one_class(formula, data, rng, solver):
     mu, nu = -(10 ** rng.uniform(-2, 0)), rng.choice([0.001, 0.1, 0.3])
     fit = pf.ocem(formula, data, mu=mu, nu=nu, **QUIET)
-    machine, engine = fit.technology, type(fit.solver)(solver, **QUIET)
+    machine, engine = fit._frontier, Solver(solver, **QUIET)
     answers = {}
     for share in (1, 0.5, 0.2, 0.05):  # on the same hyperplanes, which are not unique in degenerate data
         refit = machine.fit(machine.z, machine.m, machine.scale, machine.planes, share * mu, nu, engine)

@@ -1,24 +1,27 @@
 """Nonparametric frontier analysis from a formula: outputs stand left of ~ and inputs right of it."""
 
-from pyfrontier.comparison import compare
 from pyfrontier.core.errors import FrontierError, FrontierWarning
 from pyfrontier.datasets import load
 from pyfrontier.files import read
-from pyfrontier.inference.groups import group_test
-from pyfrontier.inference.returns import rts_test
-from pyfrontier.inference.second_stage import second_stage
-from pyfrontier.measures.additive import additive
-from pyfrontier.measures.cross import cross_efficiency
-from pyfrontier.measures.economic import cost_efficiency, profit_efficiency, revenue_efficiency
-from pyfrontier.measures.metafrontier import metafrontier
-from pyfrontier.measures.outliers import outliers
-from pyfrontier.measures.partial import order_alpha, order_m
-from pyfrontier.measures.productivity import luenberger, malmquist
-from pyfrontier.measures.radial import dea
-from pyfrontier.measures.sbm import sbm
+from pyfrontier.models.additive import additive
+from pyfrontier.models.comparison import compare
+from pyfrontier.models.cross import cross_efficiency
+from pyfrontier.models.dea import dea
+from pyfrontier.models.economic import cost_efficiency, profit_efficiency, revenue_efficiency
+from pyfrontier.models.group_test import group_test
+from pyfrontier.models.metafrontier import metafrontier
 from pyfrontier.models.ocem import ocem
+from pyfrontier.models.outliers import outliers
+from pyfrontier.models.partial import order_alpha, order_m
+from pyfrontier.models.productivity import luenberger, malmquist
+from pyfrontier.models.rts_test import rts_test
+from pyfrontier.models.russell import russell
+from pyfrontier.models.sbm import sbm
+from pyfrontier.models.second_stage import second_stage
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
+from pyfrontier.results.regression import Regression
+from pyfrontier.results.scores import Scores
 from pyfrontier.simulation.frontier_study import frontier_study
 from pyfrontier.simulation.ranking_study import study
 from pyfrontier.simulation.scenario import Scenario, simulate
@@ -29,7 +32,9 @@ __version__ = "0.1.0"
 __all__ = [
     "FrontierError",
     "FrontierWarning",
+    "Regression",
     "Scenario",
+    "Scores",
     "additive",
     "compare",
     "cost_efficiency",
@@ -51,6 +56,7 @@ __all__ = [
     "read",
     "revenue_efficiency",
     "rts_test",
+    "russell",
     "sbm",
     "second_stage",
     "select",

@@ -15,18 +15,10 @@ import pandas as pd
 
 import pyfrontier as pf
 from pyfrontier.core.errors import FileError, OptionError
-from pyfrontier.report import Result
 from pyfrontier.report.export import ENDINGS, check_destination
+from pyfrontier.verbs import VERBS
 
-COMMANDS: dict[str, Callable[..., Result]] = {
-    "rank": pf.rank,
-    "select": pf.select,
-    "dea": pf.dea,
-    "ocem": pf.ocem,
-    "tree": pf.efficiency_tree,
-    "malmquist": pf.malmquist,
-    "study": pf.study,
-}
+COMMANDS = {verb.command: verb.function for verb in VERBS if verb.command}
 
 
 def _words(text: str) -> str | list[str]:
@@ -40,6 +32,7 @@ def _classes(text: str) -> int | list[float]:
 # A command gets those of these that its function takes, with the function's defaults.
 OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
     "id": (str, "the column that labels the units"),
+    "by": (str, "a column, such as the year, with a frontier for each value"),
     "time": (str, "the column that names the period"),
     "rts": (str, "returns to scale: vrs, crs, drs, irs or fdh"),
     "orientation": (str, "input or output"),
@@ -104,7 +97,7 @@ def _run(options: dict[str, Any]) -> None:
         _check_output(output, source or options.get("checkpoint"))
     if source is not None:
         reading = {name: options.pop(name, None) for name in FILE_OPTIONS}
-        labels = [options[name] for name in ("id", "time") if name in options]
+        labels = [options[name] for name in ("id", "time", "by") if name in options]
         table = pf.read(source, text=[options["id"]] if "id" in options else [], **reading)
         options["data"] = _in_users_case(table, options["formula"], labels)
     result: Any = function(**options)

@@ -6,3 +6,5 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Rows = Ints | Bools | slice
+Columns = dict[str, np.ndarray]  # named arrays with a row for each unit

@@ -37,6 +37,10 @@ class OptionError(FrontierError, ValueError):
     """An option has a value that it cannot take."""
 
 
+class UnavailableError(OptionError, AttributeError):
+    """The result's measure or frontier gives no meaning to what was asked of it."""
+
+
 class KeywordError(FrontierError, TypeError):
     """A function has no option of this name."""
 

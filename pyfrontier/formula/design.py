@@ -130,6 +130,25 @@ class Netputs:
         codes, labels = pd.factorize(self.extras[column], sort=True)
         return codes, pd.Index(labels, name=column)
 
+    def classes(self, column: str) -> tuple[Ints, pd.Index]:
+        """`groups`, once it is sure that the column is no measurement."""
+        codes, labels = self.groups(column)
+        if len(labels) > max(len(codes) / 2, 2):
+            raise DataError(f"Column {column!r} has {len(labels)} values for {len(codes)} units. Cut it into bands.")
+        return codes, labels
+
+    @cached_property
+    def scalable_sides(self) -> list[str]:
+        """Those of "input" and "output" that have no negative value to scale."""
+        negative = self.values < 0
+        return [side for side in ("input", "output") if not negative[:, self.design.side(side)].any()]
+
+    @property
+    def ways_with_negatives(self) -> str:
+        """A sentence that names the measures that these data allow."""
+        radial = f" and orientation={self.scalable_sides[0]!r}, or" if self.scalable_sides else ", and"
+        return f"Use pf.dea with rts='vrs'{radial} its .ddf('mean'), or pf.additive."
+
     def facts(self) -> dict[str, str]:
         """The lines that open a summary."""
         terms = [f"{v.role}({v.name})" if v.role else v.name for v in self.design.variables]
@@ -155,7 +174,9 @@ class Netputs:
             raise DataError(f"There is no positive {side} ({columns}) for {self.units.name(idle)}. {mend}")
 
     def _refuse(self, faulty: Bools, which: Bools | None, fault: str, mend: str) -> None:
-        for k in np.flatnonzero(faulty.any(axis=0) & (True if which is None else which)):
+        faulty = faulty if which is None else faulty & which
+        if faulty.any():
+            k = int(faulty.any(axis=0).argmax())
             raise DataError(f"Column {self.names[k]!r} is {fault} for {self.units.name(faulty[:, k])}. {mend}")
 
 

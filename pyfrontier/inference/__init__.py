@@ -1,1 +1,1 @@
-"""Bootstraps, tests and the second stage."""
+"""Resampling and the statistics that rest on it, on arrays."""

@@ -1,1 +1,4 @@
-"""Measures of efficiency and productivity on a DEA technology, each a statement of its program."""
+"""How far points are from a technology, and which units they are judged against.
+
+A measure that only one verb uses stands beside that verb, in `models`.
+"""

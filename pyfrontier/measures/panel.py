@@ -1,17 +1,16 @@
 """A long panel: units matched across adjacent periods, and their distances to both periods' frontiers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import DataError
-from pyfrontier.envelopment.specification import Envelope
 from pyfrontier.formula import Netputs
-
-Distance = Callable[[Envelope, Ints], Floats]  # of some rows to one period's frontier
+from pyfrontier.measures.base import Measure, evaluate
+from pyfrontier.measures.reference import Reference, rows_by_code
+from pyfrontier.measures.specification import Specification
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,55 +18,51 @@ class Panel:
     """Each pair is one unit's rows in two adjacent periods."""
 
     period: Ints  # of each row
-    earlier: Ints  # the rows of each pair
-    later: Ints
+    ends: Ints  # the earlier and the later row of each pair
     pairs: pd.DataFrame  # unit, from, to
 
     @classmethod
-    def of(cls, units: Netputs, id: str, time: str) -> "Panel":
-        (unit, names), (period, periods) = units.groups(id), _periods(units, time)
+    def of(cls, netputs: Netputs, id: str, time: str) -> "Panel":
+        (unit, names), (period, periods) = netputs.groups(id), _periods(netputs, time)
         counts = np.bincount(period)
-        for thin in np.flatnonzero((10 * counts < np.median(counts[period])) & (counts < len(units.names))):
+        if (thin := (10 * counts < np.median(counts[period])) & (counts < len(netputs.names))).any():
             raise DataError(
-                f"Only {units.units.name(period == thin)} can be found where {time!r} is {periods[thin]}, which is too "
-                "few for a frontier. Correct the value, or leave that period out."
+                f"Only {netputs.units.name(period == thin.argmax())} can be found where {time!r} is "
+                f"{periods[thin.argmax()]}, which is too few for a frontier. Correct the value, or leave it out."
             )
         order = np.lexsort((period, unit))
         same_unit, gap = np.diff(unit[order]) == 0, np.diff(period[order])
-        for row in order[1:][same_unit & (gap == 0)]:
+        if len(repeats := order[1:][same_unit & (gap == 0)]):
             raise DataError(
-                f"Unit {names[unit[row]]} has more than one row where {time!r} is {periods[period[row]]}. "
-                "Keep one row for each unit and period."
+                f"Unit {names[unit[repeats[0]]]} has more than one row where {time!r} is "
+                f"{periods[period[repeats[0]]]}. Keep one row for each unit and period."
             )
         earlier, later = order[:-1][same_unit & (gap == 1)], order[1:][same_unit & (gap == 1)]
         if not len(earlier):
             raise DataError(f"No unit in {id!r} appears in two adjacent periods of {time!r}. Check both columns.")
         pairs = {"unit": names[unit[earlier]], "from": periods[period[earlier]], "to": periods[period[later]]}
-        return cls(period, earlier, later, pd.DataFrame(pairs))
+        return cls(period, np.array([earlier, later]), pd.DataFrame(pairs))
 
-    def distances(self, pooled: Envelope, distance: Distance) -> Floats:
-        """Frontier (earlier, later) x data (earlier, later) x pairs. Every unit of a period shapes its frontier."""
-        ends = np.array([self.earlier, self.later])
-        return self._measured(pooled, distance, *np.broadcast_arrays(self.period[ends][:, None], ends[None]))
+    def cross_period(self, spec: Specification, measure: Measure) -> Floats:
+        """Scores: frontier (earlier, later) x data (earlier, later) x pairs."""
+        return self._scores(spec, measure, *np.broadcast_arrays(self.period[self.ends][:, None], self.ends[None]))
 
-    def own_change(self, pooled: Envelope, distance: Distance) -> Floats:
-        """How much nearer each unit came to the frontier of its own period."""
-        ends = np.array([self.earlier, self.later])
-        before, after = self._measured(pooled, distance, self.period[ends], ends)
-        return before - after
+    def own_period(self, spec: Specification, measure: Measure) -> Floats:
+        """Scores of the earlier and the later data of each pair, against the frontier of their own period."""
+        return self._scores(spec, measure, self.period[self.ends], self.ends)
 
-    def _measured(self, pooled: Envelope, distance: Distance, frontier: Ints, rows: Ints) -> Floats:
-        found = np.empty(rows.shape)
-        for period in np.unique(frontier):
-            wanted, where = np.unique(rows[frontier == period], return_inverse=True)
-            found[frontier == period] = distance(replace(pooled, z=pooled.z[self.period == period]), wanted)[where]
-        return found
+    def _scores(self, spec: Specification, measure: Measure, frontier: Ints, rows: Ints) -> Floats:
+        n = len(self.period)
+        wanted, place = np.unique(frontier * n + rows, return_inverse=True)  # each frontier and row only once
+        reference = Reference(spec.netputs.z, rows_by_code(self.period), judged_by=wanted // n)
+        found = evaluate(measure, spec.points(measure).take(wanted % n), reference, reference.fit(spec.estimator))
+        return found[measure.name][place].reshape(rows.shape)
 
 
-def _periods(units: Netputs, time: str) -> tuple[Ints, pd.Index]:
+def _periods(netputs: Netputs, time: str) -> tuple[Ints, pd.Index]:
     """Periods in order. Text is taken only where its order is beyond doubt."""
-    codes, labels = units.groups(time)
-    dtype = units.extras[time].dtype
+    codes, labels = netputs.groups(time)
+    dtype = netputs.extras[time].dtype
     plain = pd.Index(labels.tolist())
     if getattr(dtype, "ordered", False):
         return codes, labels

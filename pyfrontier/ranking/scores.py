@@ -1,17 +1,21 @@
 """The DEA scores that several measures of importance start from."""
 
+from functools import partial
+
 import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
-from pyfrontier.envelopment.hull import Hull
-from pyfrontier.envelopment.resampled import farrell_against
+from pyfrontier.inference.resampling import against_samples
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import Points, Technology
+from pyfrontier.technology.hull import Convex
 
 
 def output_efficiency(samples: Floats, m: int, solver: Solver, units: Ints | slice = slice(None)) -> Floats:
     """For each sample in a stack, the units' output as a share of the most that VRS DEA allows: from 0 to 1."""
     outputs = np.arange(samples.shape[2]) >= m
-    return 1 / farrell_against(Hull(samples, m, "vrs", solver), samples, samples[:, units], outputs)
+    farrell = partial(Technology.farrell, scaled=outputs)
+    return 1 / against_samples(Convex(m, solver), farrell, samples, Points(samples[:, units]))
 
 
 def efficiency_without(z: Floats, m: int, candidates: Ints, solver: Solver) -> Floats:

@@ -10,11 +10,12 @@ import pandas as pd
 from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.core.replication import Replicator
-from pyfrontier.envelopment.hull import Hull
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import Points
+from pyfrontier.technology.hull import Hull
 from pyfrontier.technology.ocem.tuning import tune
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def _trial(solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
     except DegenerateFitError as error:
         return [np.nan, np.nan, str(error)]
     outputs, length = np.arange(z.shape[1]) >= m, (z[:, m:] ** 2).sum(axis=1)
-    return [*(float(np.mean((fit.farrell(z, outputs) - truth) ** 2 * length)) for fit in technologies), None]
+    return [*(float(np.mean((fit.farrell(Points(z), outputs) - truth) ** 2 * length)) for fit in technologies), None]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import OptionError
-from pyfrontier.envelopment.technology import ON_FRONTIER
+from pyfrontier.technology.base import ON_FRONTIER
 
 MOST_CLASSES = 1000
 

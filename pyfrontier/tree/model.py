@@ -1,7 +1,7 @@
 """The efficiency tree from a formula."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,16 @@ import pandas as pd
 
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.checks import check_between, check_choice, check_count
-from pyfrontier.core.entry import call_text, entry_point
+from pyfrontier.core.entry import entry_point
 from pyfrontier.core.replication import Replicator
-from pyfrontier.formula import Data, Netputs, netputs
-from pyfrontier.measures.radial import DEA
+from pyfrontier.formula import Data, Netputs, as_table
+from pyfrontier.measures.radial import Radial, check_scalable
+from pyfrontier.measures.specification import Specification, specify
+from pyfrontier.models.dea import radial_scores
 from pyfrontier.report import Result, Summary, diagram
+from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import Points
 from pyfrontier.tree import rules
 from pyfrontier.tree.c45 import c45
 from pyfrontier.tree.classes import class_edges, classify
@@ -49,23 +53,44 @@ def efficiency_tree(
 
     Parameters
     ----------
-    formula, data
+    formula : str
         "outputs ~ inputs" or "outputs ~ inputs | context". Context may be nominal and may have missing values; write
         C(code) for numbers that are names.
+    data : DataFrame
+        One row for each unit.
     classes : int or sequence of float
         A number of equal classes between 0 and 1, or the edges between classes.
     features : {"ratios", "raw"}
         Whether the tree sees each output over each input, or the columns themselves as in Dalvand et al. (2014).
-    rts : str
-        As in `dea`.
+    rts : {"crs", "vrs", "drs", "irs", "fdh"}
+        Returns to scale of the frontier that gives the scores, or the free disposal hull.
     confidence : float
         Of the error estimates that guide pruning, at most 0.5. Lower values prune more.
     min_leaf : int
         The fewest units in at least two branches of each test.
-    folds, seed : int
+    folds : int
         Of the cross-validation, which runs when first needed.
-    id, solver, n_jobs, progress
-        As in `dea`.
+    id : str, optional
+        The column that labels the units; by default the index does.
+    seed : int, optional
+        For the random numbers. None draws a fresh one.
+    solver : {"auto", "gurobi", "highs"}
+        "auto" runs compiled kernels, and checks each answer.
+    n_jobs : int, optional
+        Workers; by default one for each core. They never change a result.
+    progress : bool, optional
+        Whether to show a progress bar. By default one appears in a long job.
+
+    Returns
+    -------
+    EfficiencyTree
+        With `predict`, `rules`, `text`, the cross-validated `accuracy`, and the scores themselves in `dea`.
+
+    References
+    ----------
+    Dalvand, Jahanshahloo, Hosseinzadeh Lotfi and Rostami Malkhalife (2014). Advances in Environmental Biology 8(22).
+
+    Quinlan (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.
 
     Examples
     --------
@@ -80,13 +105,14 @@ def efficiency_tree(
     check_count("min_leaf", min_leaf)
     check_count("folds", folds, least=2)
     learner = _Learner(class_edges(classes), confidence, min_leaf)
-    units = netputs(formula, data, model="pf.efficiency_tree", id=id, context="optional")
-    units.require_units(2, "pf.efficiency_tree")
-    fit, coder = DEA.of(units, rts, "input", Solver(solver, n_jobs, progress)), Features.of(units, data, features)
-    values = coder.values(units, data)
-    call = call_text("efficiency_tree", formula, classes=classes, features=features, rts=rts)
-    coder, tree = learner.learn(coder, values, fit.scores)
-    return EfficiencyTree(call, fit, learner, coder, values, tree, folds, Replicator(seed, n_jobs, progress))
+    options, engine = {"classes": classes, "features": features, "rts": rts}, Solver(solver, n_jobs, progress)
+    spec = specify("efficiency_tree", formula, data, id, engine, options, roles=[], context="optional")
+    spec.require_units(2, "pf.efficiency_tree")
+    fit = radial_scores(spec, Radial(spec.design, "input", allows_zero=True))
+    scores, coder = fit.efficiency.to_numpy()[spec.netputs.units.used], Features.of(spec.netputs, data, features)
+    values = coder.values(spec.netputs, data)
+    coder, tree = learner.learn(coder, values, scores)
+    return EfficiencyTree(fit, spec, scores, learner, coder, values, tree, folds, Replicator(seed, n_jobs, progress))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +134,9 @@ class _Learner:
 class EfficiencyTree(Result):
     """The result of `efficiency_tree`. `dea` is the fit whose scores it explains. Classes count from 1."""
 
-    call: str
-    dea: DEA
+    dea: Scores
+    _spec: Specification
+    _scores: Floats
     _learner: _Learner
     _features: Features
     _values: Floats
@@ -154,8 +181,8 @@ class EfficiencyTree(Result):
     def compare(self, data: Data) -> pd.DataFrame:
         """The predicted class beside the exact class and score, and whether the unit would move the frontier."""
         new, chances = self._chances(data)
-        table = self._beside(chances, self.dea.score(new))
-        return new.units.frame(table | {"moves_frontier": ~self.dea.technology.contains(new.z)})
+        table = self._beside(chances, self.dea.predict(as_table(data)[new.units.used]).to_numpy())
+        return new.units.frame(table | {"moves_frontier": ~self._spec.technologies[0].contains(new.z)})
 
     @property
     def accuracy(self) -> pd.DataFrame:
@@ -173,18 +200,16 @@ class EfficiencyTree(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """The predicted class, exact class and efficiency of each training unit."""
-        return self.dea.netputs.units.frame(
-            self._beside(self._tree.probabilities(self._features.completed(self._values)), self.dea.scores)
+        return self._spec.netputs.units.frame(
+            self._beside(self._tree.probabilities(self._features.completed(self._values)), self._scores)
         )
 
     def summary(self) -> Summary:
-        table, folds = self.rules, min(self._folds, len(self.dea.scores))
+        table, folds = self.rules, min(self._folds, len(self._scores))
         facts = {
-            "Call": self.call,
-            **self.dea.netputs.facts(),
+            **self._spec.facts(),
             "Class edges": ", ".join(f"{edge:.4g}" for edge in self.edges),
             "Rules": f"{len(table):,}",
-            "Solved by": str(self.dea.solver),
         }
         tables = {
             f"Share of held-out units classed correctly ({folds} folds, each with its own frontier)": self.accuracy,
@@ -210,16 +235,16 @@ class EfficiencyTree(Result):
                 test = rules.test(tree, self._features, parent, node) if node else "all units"
                 outcome = f"{'' if tree.attribute[node] == LEAF else 'mostly '}class {label} ({right:g} of {units:g})"
                 boxes[node] = diagram.Box(parent, depth, test, outcome, label / len(self._classes))
-        cut = " (top levels; .text has all)" * int(deepest < depths.max())
-        return diagram.tree(boxes, f"Efficiency tree{cut}", ax)
+        title = "Efficiency tree (top levels; .text has all)" if deepest < depths.max() else "Efficiency tree"
+        return diagram.tree(boxes, title, ax)
 
     @property
     def _classes(self) -> pd.Index:
         return pd.RangeIndex(1, len(self.edges), name="class")
 
     def _chances(self, data: Data) -> tuple[Netputs, Floats]:
-        new = self.dea.netputs.design.apply(data)
-        self.dea.check_scorable(new)
+        new, _ = self._spec.other_units(data)
+        check_scalable(new, "input", allows_zero=True)
         return new, self._tree.probabilities(self._features.completed(self._features.values(new, data)))
 
     def _beside(self, chances: Floats, scores: Floats) -> dict[str, np.ndarray]:
@@ -229,14 +254,13 @@ class EfficiencyTree(Result):
     @cached_property
     def _validation(self) -> Ints:
         """The actual, predicted and commonest class of each unit while it was held out."""
-        z, edges, scaled = self.dea.netputs.z, self._learner.edges, self.dea.scaled
+        z, edges, scaled = self._spec.netputs.z, self._learner.edges, self._spec.design.side("input")
         count = min(self._folds, len(z))
         fold = self._replicator.stream().permutation(len(z)) % count
 
         def held_out(which: slice, _: np.random.Generator) -> Ints:
             test = fold == which.start
-            frontier = replace(self.dea.technology, z=z[~test], solver=self.dea.solver.inside_loop())
-            scores = frontier.farrell(z, scaled)
+            scores = self._spec.estimator.inside_loop().fit(z[~test]).farrell(Points(z), scaled)
             features, tree = self._learner.learn(self._features, self._values[:, ~test], scores[~test])
             predicted = likeliest(tree.probabilities(features.completed(self._values[:, test])))
             return np.array([classify(scores[test], edges), predicted, np.full(test.sum(), tree.counts[0].argmax())])

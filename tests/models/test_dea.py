@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 
 import pyfrontier as pf
-from pyfrontier.envelopment import hull
 from pyfrontier.solvers import Solver
+from pyfrontier.technology import hull
+from pyfrontier.technology.base import Points
 from tests import plain
 from tests.awkward import KINDS, awkward
 from tests.plain import CONVEX, matrices, samples
@@ -82,7 +83,7 @@ def test_super_efficiency_of_a_unit_that_highs_puts_a_hair_inside():
 
 def test_degenerate_vertices_need_no_fallback():
     """Efficient units in ten dimensions make a plain simplex cycle."""
-    assert set(+pf.dea(*awkward("plain", 3000, 6, 4, 0)).solver.tally) == {"compiled kernels"}
+    assert set(+pf.dea(*awkward("plain", 3000, 6, 4, 0))._spec.estimator.solver.tally) == {"compiled kernels"}
 
 
 @given(samples(("plain", "integers", "zeros")), sides)
@@ -105,7 +106,7 @@ def test_the_sieve_changes_no_answer(kind, rts, monkeypatch):
     expected = whole.efficiency, whole.super_efficiency, whole.slacks.sum(axis=1)
     monkeypatch.setattr(hull, "FEW", 20)
     sieved = pf.dea(*sample, rts=rts)
-    assert len(sieved.technology.frame) < 300
+    assert len(sieved._spec.technologies[0].frame) < 300
     for got, want in zip(
         (sieved.efficiency, sieved.super_efficiency, sieved.slacks.sum(axis=1)), expected, strict=True
     ):
@@ -116,12 +117,15 @@ def test_the_sieve_changes_no_answer(kind, rts, monkeypatch):
 def test_large_samples_against_highs_on_all_units(kind, rts):
     """These are large enough for the sieve and the kernel's shortlist. A stack of one is never sieved."""
     fit = pf.dea(*awkward(kind, 3000, 5, 4, 1), rts=rts)
-    z, whole = fit.netputs.z[:40], hull.Hull(fit.netputs.z[None], 5, rts, Solver("highs"))
-    assert_allclose(fit.efficiency[:40], whole.farrell(z, fit.scaled), rtol=1e-7)
-    left_out = [replace(whole, z=np.delete(whole.z, i, axis=1)).farrell(z[[i]], fit.scaled)[0] for i in range(10)]
+    z, whole = fit._spec.netputs.z[:40], hull.Hull(fit._spec.netputs.z[None], 5, rts, Solver("highs"))
+    assert_allclose(fit.efficiency[:40], whole.farrell(Points(z), fit._measure.scaled), rtol=1e-7)
+    left_out = [
+        replace(whole, z=np.delete(whole.z, i, axis=1)).farrell(Points(z[[i]]), fit._measure.scaled)[0]
+        for i in range(10)
+    ]
     assert_allclose(fit.super_efficiency[:10], left_out, rtol=1e-7)
     unsieved = replace(whole, solver=Solver())
-    assert_allclose(unsieved.farrell(z, fit.scaled), fit.efficiency[:40], rtol=1e-7)
+    assert_allclose(unsieved.farrell(Points(z), fit._measure.scaled), fit.efficiency[:40], rtol=1e-7)
 
 
 def test_a_worked_example():
@@ -175,8 +179,7 @@ def test_negative_values_work_where_the_measure_is_valid(small):
     for options in ({"rts": "crs"}, {"orientation": "output"}):
         with pytest.raises(pf.FrontierError, match=r"'y1' is negative for units .*orientation='input'"):
             pf.dea(formula, losses, **options)
-    with pytest.raises(pf.FrontierError, match=r"ddf\('mean'\)"):
-        pf.dea(formula, both).to_frame()
+    assert_allclose(pf.dea(formula, both).to_frame()["delta"], pf.dea(formula, both).ddf("mean")["delta"])
 
 
 def test_units_with_nothing_on_one_side():

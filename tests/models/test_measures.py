@@ -46,6 +46,33 @@ def test_the_range_adjusted_measure_ignores_units_and_origins(sample):
     )
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("rts", CONVEX)
+@pytest.mark.parametrize("kind", ["plain", "zeros"])
+def test_russell(kind, rts, solver):
+    sample = awkward(kind, 15, 3, 2, 5)
+    x, y = matrices(*sample)
+    by_input, by_output = (
+        pf.russell(*sample, rts=rts, orientation=side, solver=solver) for side in ("input", "output")
+    )
+    for i, (x0, y0) in enumerate(zip(x, y, strict=True)):
+        weights, rows = [(0, None)] * 15, np.block([[x.T, -np.diag(x0)], [-y.T, np.zeros((2, 3))]])
+        cost = np.r_[np.zeros(15), (x0 > 0) / (x0 > 0).sum()]
+        expected = plain.minimum(cost, rows, np.r_[0 * x0, -y0], rts, 15, weights + [(0, 1)] * 3)
+        assert_allclose(by_input.efficiency[i], expected)
+        rows = np.block([[x.T, np.zeros((3, 2))], [-y.T, np.diag(y0)]])
+        cost = np.r_[np.zeros(15), -1.0 * (y0 > 0) / (y0 > 0).sum()]
+        expected = -plain.minimum(cost, rows, np.r_[x0, 0 * y0], rts, 15, weights + [(1, None)] * 2)
+        assert_allclose(by_output.efficiency[i], expected)
+
+
+def test_russell_and_additive_beyond_the_frontier():
+    units, new = {"y": [1, 1], "a": [2, 4], "b": [4, 2]}, {"y": [1, 2], "a": [1, 9], "b": [4, 9]}
+    assert_allclose(pf.russell("y ~ a + b", units).predict(new), [1.5, np.inf])
+    assert_allclose(pf.russell("y ~ a + b", units, rts="fdh").super_efficiency, [1.5, 1.5])
+    assert_allclose(pf.additive("y ~ a + b", units).predict(new), [-1, -1])
+
+
 def plain_sbm(x, y, x0, y0, rts, orientation, sign):
     """Dinkelbach's iteration on the fractional program, over weights and shares. A sign of -1 is the super form."""
     n, m, s = len(x), x.shape[1], y.shape[1]

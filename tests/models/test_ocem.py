@@ -40,7 +40,7 @@ def test_against_a_transcription_of_the_paper(case, scale, share, nu):
         assert_allclose(fit.ddf("ones")["delta"], expected.distance(z, 1 / divisor), rtol=1e-6, atol=1e-6)
         assert list(fit.outliers) == list(expected.distance(z, z * outputs) < -1e-7)
         changes = [expected.objective_without(k) - expected.objective for k in range(z.shape[1])]
-        assert_allclose(objective_changes(fit.technology, np.arange(z.shape[1])), changes, rtol=1e-5, atol=1e-9)
+        assert_allclose(objective_changes(fit._frontier, np.arange(z.shape[1])), changes, rtol=1e-5, atol=1e-9)
 
 
 def test_the_tuning_grid_against_the_transcription():
@@ -57,7 +57,7 @@ def test_the_tuning_grid_against_the_transcription():
 @pytest.mark.parametrize("name", FORMULAS)
 def test_bundled_sets_have_no_duality_gap(name):
     fit = pf.ocem(FORMULAS[name], pf.load(name), nu=0.1)
-    machine = fit.technology
+    machine = fit._frontier
     (features,), (origin,), _ = program((machine.z / machine.scale)[None], machine.planes, np.array([fit.mu]), 0.0)
     slacks = np.maximum(-features @ machine.w, 0).sum() / (0.1 * len(features))
     assert_allclose(fit.objective + slacks - machine.w @ origin, -fit.objective, rtol=1e-8)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.parallel import slices, spread
-from pyfrontier.envelopment.technology import Technology
 from pyfrontier.solvers import OneClassBatch, Solver
+from pyfrontier.technology.base import Points
 from pyfrontier.technology.ocem import kernels
 from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
+from pyfrontier.technology.polyhedron import Generators, Polyhedron
 
 T = TypeVar("T")
 
@@ -59,8 +60,14 @@ def in_pieces(task: Callable[[slice], T], count: int, n: int, planes: Hyperplane
     return spread(task, slices(count, 200_000 // numbers), threads, "OCEM fits", solver.progress)
 
 
+class Grid(NamedTuple):
+    mu: Floats
+    nu: Floats
+    error: Floats  # mu x nu, on the test units; NaN if there was nothing to choose
+
+
 @dataclass(frozen=True, eq=False)
-class OneClassFrontier(Technology):
+class OneClassFrontier(Polyhedron):
     """One solution of program (8). It was fitted to z / scale, and answers in the units of z."""
 
     z: Floats
@@ -71,13 +78,17 @@ class OneClassFrontier(Technology):
     nu: float
     w: Floats
     alpha: Floats
+    solver: Solver
+    grid: Grid | None = None  # from which mu and nu were chosen
+
+    rts = "vrs"
 
     @classmethod
     def fit(
         cls, z: Floats, m: int, scale: Floats, planes: Hyperplanes, mu: float, nu: float, solver: Solver
     ) -> "OneClassFrontier":
         solution = solver.fit(program((z / scale)[None], planes, np.array([mu]), penalty(nu, len(z))))
-        return cls(z, m, scale, planes, mu, nu, solution.w[0], solution.alpha[0])
+        return cls(z, m, scale, planes, mu, nu, solution.w[0], solution.alpha[0], solver)
 
     @property
     def objective(self) -> float:
@@ -89,7 +100,7 @@ class OneClassFrontier(Technology):
         sample = (self.z / self.scale)[None]
         return float(output_errors(sample, self.m, self.planes, np.array([self.mu]), self.w[None], in_logs)[0])
 
-    def step(self, origin: Floats, direction: Floats, size: Floats) -> Floats:
+    def distance(self, origin: Floats, direction: Floats, points: Points) -> Floats:
         start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
         delta, work = np.empty(len(origin)), kernels.workspace(self.planes)
         for piece in slices(len(origin), 50_000_000 // len(self.w)):  # short enough for Ctrl-C
@@ -98,3 +109,21 @@ class OneClassFrontier(Technology):
         falling = direction[:, : self.m] > 0
         room = np.divide(-origin[:, : self.m], direction[:, : self.m], np.full(falling.shape, np.inf), where=falling)
         return np.minimum(delta, room.min(axis=1))
+
+    def generators(self, without: Ints | None) -> Generators:
+        """The columns are the netputs, the constant 1 and a variable t for each hinge. The further rows say that
+
+        t >= p . z + q - mu    and    w . z + (the hinges' weights) . t <= (that sum at the origin).
+        """
+        d = len(self.scale)
+        used = self.w[d:] > 0
+        p, offset, weight = (
+            self.planes.p[:, used],
+            self.planes.q[used] - self.mu,
+            (self.w[d:] * self.planes.weight)[used],
+        )
+        signs = np.where(np.arange(d) < self.m, -1.0, 1.0)
+        netputs = np.eye(d + 1, d + 1 + len(weight)) * np.append(signs * self.scale, 1.0)[:, None]
+        hinges = np.c_[-p.T * signs, -offset, np.eye(len(weight))]
+        budget = np.r_[-self.w[:d] * signs, weight @ np.maximum(offset, 0.0), -weight] / np.linalg.norm(self.w)
+        return Generators(np.vstack([netputs, hinges, budget]), np.full(len(budget), -1))

@@ -6,9 +6,9 @@ import numpy as np
 
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_size
-from pyfrontier.envelopment.hull import Hull
-from pyfrontier.envelopment.technology import ON_FRONTIER
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import ON_FRONTIER, Points
+from pyfrontier.technology.hull import Hull
 
 NUDGE = 1e-6
 PROBE = 10_000  # units
@@ -38,7 +38,7 @@ def _facets(z: Floats, m: int, solver: Solver) -> Hyperplanes:
     mean, length = z.sum(axis=0) / len(z), np.abs(z) @ np.ones((z.shape[1], 1))
     nudged = z + NUDGE * np.minimum(length / np.abs(mean).sum(), 1) * (mean - z)
     hull = Hull(z, m, "vrs", solver)
-    prices = hull.project(nudged, np.ones(z.shape), hull.size(z)).multipliers
+    prices = hull.project(nudged, np.ones(z.shape), Points(z)).multipliers
     mu = np.einsum("ir,ir->i", prices[:, :-1], z) + prices[:, -1]
     i = mu.argmin()
     mu_min = mu[i] if mu[i] < -ON_FRONTIER * (prices[i, :-1] @ np.abs(z[i])) else 0.0

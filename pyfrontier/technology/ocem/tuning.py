@@ -7,18 +7,12 @@ import numpy as np
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.solvers import OneClassBatch, Solver
-from pyfrontier.technology.ocem.frontier import OneClassFrontier, in_pieces, output_errors, penalty, program
+from pyfrontier.technology.ocem.frontier import Grid, OneClassFrontier, in_pieces, output_errors, penalty, program
 from pyfrontier.technology.ocem.hyperplanes import Hyperplanes, find_hyperplanes, with_ceilings
 
 MU_SHARES = np.array([1.0, 0.8, 0.6, 0.4, 0.2])
 FEWEST_UNITS = 5
 CAPPED = "the units showed no decreasing returns, so OCEM was bounded by the largest outputs"
-
-
-class Grid(NamedTuple):
-    mu: Floats
-    nu: Floats
-    error: Floats  # mu x nu, on the test units; NaN if there was nothing to choose
 
 
 class Tuned(NamedTuple):

@@ -1,1 +1,0 @@
-"""The technologies of DEA, and the interface of every fitted technology."""

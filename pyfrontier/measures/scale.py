@@ -1,0 +1,45 @@
+"""What the radial program tells besides the score: multipliers, scale efficiency and returns to scale."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pyfrontier.core.arrays import Columns, Floats, Rows
+from pyfrontier.core.errors import UnavailableError
+from pyfrontier.measures.radial import Radial
+from pyfrontier.measures.specification import Specification
+from pyfrontier.technology.base import ON_FRONTIER, Points, Technology, ray
+from pyfrontier.technology.hull import Convex
+from pyfrontier.technology.polyhedron import convex
+
+RETURNS = ["increasing", "constant", "decreasing"]
+
+
+def radial_solution(spec: Specification, measure: Radial) -> Columns:
+    """Each unit's "scores", its "multipliers", and the "total" of its peers' weights."""
+
+    def solve(technology: Technology, rows: Rows) -> Columns:
+        z = spec.netputs.z[rows]
+        out = convex(technology, "A set of multipliers").project(*ray(z, measure.scaled), Points(z))
+        scores = technology.as_farrell(out.objective, measure.scaled)
+        return {"scores": scores, "multipliers": out.multipliers, "total": out.weights.sum(axis=1)}
+
+    return spec.gather(solve)
+
+
+def scale_analysis(spec: Specification, measure: Radial, scores: Floats) -> Columns:
+    """Each unit's "scale_efficiency", and its "returns" as a position in RETURNS, or -1 if it has none."""
+    estimator = spec.estimator
+    if not isinstance(estimator, Convex):
+        raise UnavailableError(f"{estimator.name} has no scale efficiency. Use pf.dea with rts='vrs'.")
+    constant, variable = (replace(spec, estimator=replace(estimator, rts=rts)) for rts in ("crs", "vrs"))
+    crs = radial_solution(constant, measure)
+    if estimator.trade_offs is not None:
+        measure.check_bounds(spec.netputs, crs["scores"])
+    vrs = scores if estimator.rts == "vrs" else variable.evaluate(measure)["efficiency"]
+    with np.errstate(invalid="ignore"):  # undefined where both are infinite
+        ratio = crs["scores"] / vrs if measure.orientation == "input" else vrs / crs["scores"]
+    ratio = np.where(ratio > 1 - ON_FRONTIER, 1.0, ratio)
+    # Banker, Chang and Cooper (1996): where scale is not optimal, any CRS solution's weights tell which way.
+    returns = np.select([np.isnan(ratio), ratio == 1, crs["total"] < 1], [-1, 1, 0], default=2)
+    return {"scale_efficiency": ratio, "returns": returns}

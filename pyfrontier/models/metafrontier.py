@@ -1,0 +1,89 @@
+"""A frontier for each group, and its gap to the frontier of all."""
+
+import numpy as np
+import pandas as pd
+
+from pyfrontier.core.entry import entry_point
+from pyfrontier.formula import Data
+from pyfrontier.measures.base import evaluate
+from pyfrontier.measures.radial import Radial
+from pyfrontier.measures.reference import Reference
+from pyfrontier.measures.specification import specify
+from pyfrontier.results.scores import Scores
+from pyfrontier.results.scores_summary import group_means
+from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import snapped
+
+
+@entry_point
+def metafrontier(
+    formula: str,
+    data: Data,
+    *,
+    group: str,
+    rts: str = "vrs",
+    orientation: str = "input",
+    frontier: str = "dea",
+    id: str | None = None,
+    by: str | None = None,
+    solver: str = "auto",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> Scores:
+    """Score each unit against all units and against its own group.
+
+    Parameters
+    ----------
+    formula : str
+        "outputs ~ inputs". `bad(co2)` marks an undesirable output, and `fixed(land)` what a unit cannot change.
+    data : DataFrame
+        One row for each unit.
+    group : str
+        The column that names each unit's group.
+    rts : {"vrs", "crs", "drs", "irs", "fdh"}
+        Returns to scale: variable, constant, non-increasing or non-decreasing; or the free disposal hull.
+    orientation : {"input", "output"}
+        Whether inputs shrink or outputs grow.
+    frontier : {"dea", "ocem"}
+        The estimator of the frontier. OCEM has variable returns to scale.
+    id : str, optional
+        The column that labels the units; by default the index does.
+    by : str, optional
+        A column, such as the year, with a frontier of its own for each value.
+    solver : {"auto", "gurobi", "highs"}
+        "auto" runs compiled kernels, and checks each answer.
+    n_jobs : int, optional
+        Workers; by default one for each core. They never change a result.
+    progress : bool, optional
+        Whether to show a progress bar. By default one appears in a long job.
+
+    Returns
+    -------
+    Scores
+        `efficiency` against all units, `group_efficiency`, and the technology `gap_ratio`, which is at most 1 in either
+        orientation, and 1 where the two frontiers touch. `predict`, `targets` and the rest refer to all units.
+
+    References
+    ----------
+    O'Donnell, Rao and Battese (2008). Metafrontier frameworks for the study of firm-level efficiencies and technology
+    ratios. Empirical Economics 34(2).
+
+    Examples
+    --------
+    >>> float(pf.metafrontier("y1 + y2 ~ x1 + x2", pf.load("schools"), group="program").gap_ratio.max())
+    1.0
+    """
+    options = {"group": group, "rts": rts, "orientation": orientation, "frontier": frontier, "by": by}
+    spec = specify("metafrontier", formula, data, id, Solver(solver, n_jobs, progress), options, also=[group])
+    measure, (codes, labels) = Radial(spec.design, orientation), spec.netputs.classes(group)
+    _, cells = np.unique(spec.groups[0] * len(labels) + codes, return_inverse=True)  # each group within each `by`
+    found, own_group = spec.evaluate(measure), Reference.own_group(spec.netputs.z, cells)
+    overall = found["efficiency"]
+    within = evaluate(measure, spec.points(measure), own_group, own_group.fit(spec.estimator))["efficiency"]
+    # A group's technology is part of the whole, so an estimate of it is cut back to where the whole's lies.
+    within = np.maximum(within, overall) if measure.higher_is_better else np.minimum(within, overall)
+    low, high = np.minimum(overall, within), np.maximum(overall, within)
+    gap = snapped(np.divide(low, high, np.ones(len(low)), where=high > 0))
+    columns = {"efficiency": overall, "group_efficiency": within, "gap_ratio": gap}
+    tables = {"Means by group": group_means(columns, codes, labels)}
+    return Scores(spec, measure, found | columns | {"group": pd.Categorical.from_codes(codes, labels)}, tables)

@@ -1,0 +1,42 @@
+"""The table of verbs: the functions that fit a model. The command line and the contract tests work from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pyfrontier as pf
+from pyfrontier.report import Result
+
+ROLES = ("bad", "fixed")
+
+
+class Verb(NamedTuple):
+    function: Callable[..., Result]
+    roles: tuple[str, ...] = ()  # those that its formula may have
+    command: str | None = None  # its name on the command line
+
+
+VERBS = (
+    Verb(pf.rank, command="rank"),
+    Verb(pf.select, command="select"),
+    Verb(pf.dea, ROLES, "dea"),
+    Verb(pf.ocem, command="ocem"),
+    Verb(pf.russell, ROLES),
+    Verb(pf.sbm, ("fixed",)),
+    Verb(pf.additive, ("fixed",)),
+    Verb(pf.cost_efficiency, ROLES),
+    Verb(pf.revenue_efficiency, ROLES),
+    Verb(pf.profit_efficiency, ROLES),
+    Verb(pf.cross_efficiency),
+    Verb(pf.order_m, ("fixed",)),
+    Verb(pf.order_alpha, ("fixed",)),
+    Verb(pf.outliers, ("fixed",)),
+    Verb(pf.metafrontier, ROLES),
+    Verb(pf.malmquist, ("fixed",), "malmquist"),
+    Verb(pf.luenberger, ROLES),
+    Verb(pf.rts_test),
+    Verb(pf.group_test, ROLES),
+    Verb(pf.second_stage, ROLES),
+    Verb(pf.efficiency_tree, command="tree"),
+    Verb(pf.study, command="study"),
+    Verb(pf.frontier_study),
+)
