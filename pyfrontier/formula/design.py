@@ -130,6 +130,15 @@ class Netputs:
         codes, labels = pd.factorize(self.extras[column], sort=True)
         return codes, pd.Index(labels, name=column)
 
+    @cached_property
+    def canonical_order(self) -> Ints:
+        """The rows sorted by their contents, so that random numbers dealt in this order meet the same units whatever
+        the order of the rows or of the formula's terms, and whatever the columns' units.
+        """
+        variables = [self.z[:, self.names.index(name)] for name in sorted(self.names)]
+        others = [self.groups(name)[0] for name in sorted(self.extras)]
+        return np.lexsort([*variables, *others][::-1])
+
     def classes(self, column: str) -> tuple[Ints, pd.Index]:
         """`groups`, once it is sure that the column is no measurement."""
         codes, labels = self.groups(column)
