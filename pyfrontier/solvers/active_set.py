@@ -2,8 +2,8 @@
 
 It works on the dual: minimise |w|^2 / 2 for w = max(0, v), v = origin + alpha @ features, over 0 <= alpha <= bound.
 The gradient in alpha[i] is unit i's margin, features[i] . w. As in Lawson and Hanson's method for least squares, the
-unit that most wants to move is freed, and the free units' margins are brought to zero, here by Newton steps, since
-the objective is piecewise quadratic. Few units are ever free, so the linear algebra is small.
+unit that most violates complementarity is freed, and the free units' margins are brought to zero, here by Newton
+steps, since the objective is piecewise quadratic. Few units are ever free, so the linear algebra is small.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from pyfrontier.core.compiled import kernel, stage, step
 from pyfrontier.solvers.programs import OneClassBatch, OneClassSolution
 
 ROUNDING = 1e-13  # relative error that arithmetic alone explains
-TOLERANCE = 1e-11  # a margin, beside |features[i]| |w|, that counts as zero
+TOLERANCE = 1e-11  # a margin, relative to |features[i]| |w|, that counts as zero
 ACCEPTED = 1e-9  # the same, in the check
 MOST_FREE = 256
 
@@ -24,28 +24,21 @@ class Workspace(NamedTuple):
     v: Floats
     change: Floats  # of v, along the Newton direction
     length: Floats  # of each unit's features
-    free: Ints
+    free: Ints  # the units whose alpha may move
     margin: Floats  # of each free unit
-    direction: Floats
-    hessian: Floats
-    shortlist: Ints  # units kept from the last pass over all of them
-    urgency: Floats  # of each of those, when it was last looked at
+    direction: Floats  # of their alphas
+    hessian: Floats  # its Cholesky factor
+    candidates: Ints  # the units kept from the last pass over all of them
+    violation: Floats  # of each of those, when it was last computed
 
     @classmethod
     def of(cls, batch: OneClassBatch) -> "Workspace":
         _, n, h = batch.features.shape
-        most, piles = min(n, h + 1, MOST_FREE), 32 + n // 16
-        return cls(
-            v=np.empty(h),
-            change=np.empty(h),
-            length=np.empty(n),
-            free=np.empty(most, np.int64),
-            margin=np.empty(most),
-            direction=np.empty(most),
-            hessian=np.empty((most, most)),
-            shortlist=np.empty(piles, np.int64),
-            urgency=np.empty(piles),
-        )
+        most, groups = min(n, h + 1, MOST_FREE), 32 + n // 16
+        v, change, length = np.empty(h), np.empty(h), np.empty(n)
+        free, margin, direction = np.empty(most, np.int64), np.empty(most), np.empty(most)
+        hessian, candidates, violation = np.empty((most, most)), np.empty(groups, np.int64), np.empty(groups)
+        return cls(v, change, length, free, margin, direction, hessian, candidates, violation)
 
 
 @kernel
@@ -59,18 +52,18 @@ def solve(batch: OneClassBatch, out: OneClassSolution, work: Workspace) -> bool:
         count, moves, worst = 0, 0, np.inf
         while True:
             noise = _recompute(features, origin, alpha, w, work)
-            worst = _draw_up_shortlist(features, alpha, bound, w, noise, work)
+            worst = _list_candidates(features, alpha, bound, w, noise, work)
             if worst <= TOLERANCE or moves > 200 + 10 * len(features):
                 break
-            for _ in range(len(work.shortlist)):
-                unit = _most_urgent(features, alpha, bound, w, noise, work)
+            for _ in range(len(work.candidates)):
+                unit = _next_candidate(features, alpha, bound, w, noise, work)
                 moves += 1
                 if unit < 0 or count == len(work.free):
                     break
                 if not 0 < alpha[unit] < bound:
                     work.free[count] = unit
                     count += 1
-                count = _level_margins(features, alpha, bound, w, count, noise, work)
+                count = _minimise_over_free(features, alpha, bound, w, count, noise, work)
         if not worst <= ACCEPTED:  # w comes from alpha, so complementary margins prove both optimal
             w[0], passed = np.nan, False
     return passed
@@ -97,88 +90,91 @@ def _recompute(features: Floats, origin: Floats, alpha: Floats, w: Floats, work:
                 magnitude[j] += alpha[i] * abs(features[i, j])
     for j in range(len(v)):
         w[j] = v[j] if v[j] > ROUNDING * magnitude[j] else 0.0
-        magnitude[j] *= v[j] > -ROUNDING * magnitude[j]
+        magnitude[j] = magnitude[j] if v[j] > -ROUNDING * magnitude[j] else 0.0  # there w[j] is exactly zero
     return ROUNDING * np.sqrt(_dot(magnitude, magnitude))
 
 
 @step
-def _urgency(margin: float, alpha: float, bound: float, length: float, norm: float, noise: float) -> float:
+def _violation(margin: float, alpha: float, bound: float, length: float, norm: float, noise: float) -> float:
     """How far a unit is from complementary, as the cosine between its features and w; negative if it has room."""
     wrong = max(-margin if alpha < bound else -np.inf, margin if alpha > 0 else -np.inf)
     return 0.0 if abs(wrong) <= noise * length else wrong / (length * norm)
 
 
 @step
-def _draw_up_shortlist(
-    features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace
-) -> float:
-    """Deal the units into piles and keep from each the one that is, or may soon be, most urgent. Returns the worst."""
+def _list_candidates(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> float:
+    """Split the units into groups, and keep the one of each with the largest violation. Returns the largest of all."""
     norm, worst = np.sqrt(_dot(w, w)), 0.0
-    for pile in range(len(work.shortlist)):
-        work.shortlist[pile], work.urgency[pile] = 0, -np.inf
+    for group in range(len(work.candidates)):
+        work.candidates[group], work.violation[group] = 0, -np.inf
     for i in range(len(alpha)):
-        urgency = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
-        pile = i % len(work.shortlist)
-        if urgency > work.urgency[pile]:
-            work.shortlist[pile], work.urgency[pile] = i, urgency
-            worst = max(worst, urgency)
+        violation = _violation(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
+        group = i % len(work.candidates)
+        if violation > work.violation[group]:
+            work.candidates[group], work.violation[group] = i, violation
+            worst = max(worst, violation)
     return worst if np.isfinite(norm) else np.nan
 
 
 @step
-def _most_urgent(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> int:
-    """The shortlist's next unit, or -1. Only the leader is looked at again, until one keeps its lead."""
+def _next_candidate(features: Floats, alpha: Floats, bound: float, w: Floats, noise: float, work: Workspace) -> int:
+    """The next candidate to free, or -1.
+
+    The stored violations date from earlier steps. The largest is computed afresh, and its unit is taken if it has
+    hardly fallen. Once none is left, all are computed afresh.
+    """
     norm, all_fresh = np.sqrt(_dot(w, w)), False
     while True:
-        leader = 0
-        for pile in range(len(work.urgency)):
-            leader = pile if work.urgency[pile] > work.urgency[leader] else leader
-        i, expected = work.shortlist[leader], work.urgency[leader]
+        top = 0
+        for group in range(len(work.violation)):
+            top = group if work.violation[group] > work.violation[top] else top
+        i, expected = work.candidates[top], work.violation[top]
         if not expected > TOLERANCE:
-            if all_fresh or len(alpha) < 4 * len(work.shortlist):  # a pass over all units then costs little more
+            if all_fresh or len(alpha) < 4 * len(work.candidates):  # a pass over all units then costs little more
                 return -1
-            for pile in range(len(work.urgency)):
-                i = work.shortlist[pile]
-                work.urgency[pile] = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
+            for group in range(len(work.violation)):
+                i = work.candidates[group]
+                work.violation[group] = _violation(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
             all_fresh = True
             continue
-        work.urgency[leader] = _urgency(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
-        if work.urgency[leader] > 0.9 * expected:
-            work.urgency[leader] = 0.0
+        work.violation[top] = _violation(_dot(features[i], w), alpha[i], bound, work.length[i], norm, noise)
+        if work.violation[top] > 0.9 * expected:
+            work.violation[top] = 0.0
             return i
 
 
 @stage
-def _level_margins(
+def _minimise_over_free(
     features: Floats, alpha: Floats, bound: float, w: Floats, count: int, noise: float, work: Workspace
 ) -> int:
     """Minimise over the free units' alphas. Those that reach a bound stop being free; returns how many remain."""
     for _ in range(50):
-        level, norm = True, np.sqrt(_dot(w, w))
+        all_zero, norm = True, np.sqrt(_dot(w, w))
         for a in range(count):
             work.margin[a] = _dot(features[work.free[a]], w)
-            level &= abs(work.margin[a]) <= (0.1 * TOLERANCE * norm + 0.1 * noise) * work.length[work.free[a]]
-        if level:
+            all_zero &= abs(work.margin[a]) <= (0.1 * TOLERANCE * norm + 0.1 * noise) * work.length[work.free[a]]
+        if all_zero:
             break
         _newton_direction(features, w, count, work)
         longest, blocker = 1.0, -1
         for a in range(count):
-            toward = work.direction[a]
-            room = ((bound if toward > 0 else 0.0) - alpha[work.free[a]]) / toward
-            if toward != 0 and room < longest:
+            move = work.direction[a]
+            room = ((bound if move > 0 else 0.0) - alpha[work.free[a]]) / move
+            if move != 0 and room < longest:
                 longest, blocker = room, a
         length = _line_search(features, count, longest, work)
         for j in range(len(w)):
             work.v[j] += length * work.change[j]
             w[j] = max(work.v[j], 0.0)
         if blocker >= 0 and length == longest:
-            alpha[work.free[blocker]] = 2 * bound if work.direction[blocker] > 0 else 0.0
+            alpha[work.free[blocker]] = 2 * bound if work.direction[blocker] > 0 else 0.0  # clipped to the bound below
         count = _move_alphas(alpha, bound, length, count, work)
     return _move_alphas(alpha, bound, 0.0, count, work)
 
 
 @step
 def _move_alphas(alpha: Floats, bound: float, length: float, count: int, work: Workspace) -> int:
+    """Step along the direction, within the bounds. Returns how many units are still free."""
     kept = 0
     for a in range(count):
         i = work.free[a]
@@ -224,10 +220,10 @@ def _line_search(features: Floats, count: int, longest: float, work: Workspace) 
     for j in range(len(v)):
         change[j] = 0.0
     for a in range(count):
-        row, toward = features[work.free[a]], work.direction[a]
-        descent -= work.margin[a] * toward
+        row, move = features[work.free[a]], work.direction[a]
+        descent -= work.margin[a] * move
         for j in range(len(v)):
-            change[j] += toward * row[j]
+            change[j] += move * row[j]
     length = longest
     for _ in range(30):
         slope, curvature = 0.0, 0.0

@@ -1,6 +1,6 @@
 """The check that an answer to a linear program is optimal, or proves it infeasible, whichever back end gave it.
 
-Each residual is judged beside the terms that make it. So an answer passes only if it is exact for data that differ
+Each residual is judged relative to the terms that make it. So an answer passes only if it is exact for data that differ
 from the real ones by that share, whatever their units.
 """
 
@@ -20,62 +20,68 @@ def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, red
     """Whether another solver's answer to program k is feasible, dual feasible and without a gap."""
     reference = batch.reference[batch.sample[k]]
     return (
-        proves_itself(batch, k, out, tolerance)
+        is_certified(batch, k, out, tolerance)
         and best_column(reference, out.multipliers[k], batch.omit[k], tolerance, reduced) == NONE
     )
 
 
 @step
-def proves_itself(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float) -> bool:
-    """Every condition of optimality, or of Farkas's proof of infeasibility, but those of the reference columns."""
+def is_certified(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float) -> bool:
+    """Whether the answer meets the conditions of optimality, or of Farkas's proof of infeasibility.
+
+    Those on the reference columns are left to `best_column`. In a proof of infeasibility, every cost counts as zero.
+    """
     reference, multipliers, feasible = batch.reference[batch.sample[k]], out.multipliers[k], out.objective[k] > -np.inf
-    holds, dual_objective, worth = not np.isnan(out.objective[k]), 0.0, 0.0
+    holds, dual_objective, dual_magnitude = not np.isnan(out.objective[k]), 0.0, 0.0
     for e in range(len(batch.free)):
-        reduced, magnitude = own_reduced_gain(batch, k, e, feasible, multipliers)
+        reduced, magnitude = extra_reduced_cost(batch, k, e, feasible, multipliers)
         holds &= (abs(reduced) if batch.free[e] else reduced) <= tolerance * magnitude
     for r in range(len(multipliers)):
         residual, magnitude = -batch.rhs[k, r] - out.slack[k, r], batch.size[k, r] + abs(batch.rhs[k, r])
         for i in range(len(multipliers)):
-            term = out.weights[k, i] * reference[r, max(out.peers[k, i], 0)]
+            term = out.weights[k, i] * reference[r, max(out.peers[k, i], 0)]  # padding has a weight of zero
             residual, magnitude = residual + term, magnitude + abs(term)
         for e in range(len(batch.free)):
             term = out.variables[k, e] * batch.columns[k, e, r]
             residual, magnitude = residual + term, magnitude + abs(term)
         holds &= not feasible or abs(residual) <= tolerance * magnitude
-        holds &= batch.equal[r] or multipliers[r] >= feasible * batch.slack_weights[k, r]
+        holds &= batch.equal[r] or multipliers[r] >= (batch.slack_weights[k, r] if feasible else 0.0)
         dual_objective -= multipliers[r] * batch.rhs[k, r]
-        worth += abs(multipliers[r]) * magnitude
+        dual_magnitude += abs(multipliers[r]) * magnitude
     if feasible:
-        return holds and abs(out.objective[k] - dual_objective) <= tolerance * worth
-    return holds and dual_objective < -tolerance * worth
+        return holds and abs(out.objective[k] - dual_objective) <= tolerance * dual_magnitude
+    return holds and dual_objective < -tolerance * dual_magnitude
 
 
 @step
 def best_column(reference: Floats, multipliers: Floats, omit: Ints, tolerance: float, reduced: Floats) -> int:
-    """The reference column that gains most beside the terms of its gain. NONE proves the multipliers feasible."""
+    """The reference column with the largest relative reduced cost. NONE proves the multipliers feasible."""
     rows, n = reference.shape
     for j in range(n):
         reduced[j] = 0.0
     for r in range(rows):
-        price = multipliers[r]
-        if price != 0:
+        multiplier = multipliers[r]
+        if multiplier != 0:
             for j in range(n):
-                term = price * reference[r, j]
+                term = multiplier * reference[r, j]
                 reduced[j] += term - tolerance * abs(term)
     for j in range(len(omit)):
         reduced[omit[j]] = 0.0
-    gaining = 0
-    for j in range(n):
-        gaining += not reduced[j] <= 0
+    improving = 0
+    for j in range(n):  # a vectorised count; `not <=` also counts NaN, which must fail the check
+        improving += not reduced[j] <= 0
+    if improving == 0:
+        return NONE
     best, most = NONE, -np.inf
-    for j in range(n if gaining else 0):
-        if not reduced[j] <= 0 and not relative_gain(reference, multipliers, j) <= most:
-            best, most = j, relative_gain(reference, multipliers, j)
+    for j in range(n):
+        if not reduced[j] <= 0 and not relative_reduced_cost(reference, multipliers, j) <= most:
+            best, most = j, relative_reduced_cost(reference, multipliers, j)
     return best
 
 
 @step
-def relative_gain(reference: Floats, multipliers: Floats, j: int) -> float:
+def relative_reduced_cost(reference: Floats, multipliers: Floats, j: int) -> float:
+    """The reduced cost of reference column j, as a share of the magnitude of the terms in it."""
     reduced, magnitude = 0.0, 1e-300
     for r in range(len(multipliers)):
         reduced += multipliers[r] * reference[r, j]
@@ -84,9 +90,9 @@ def relative_gain(reference: Floats, multipliers: Floats, j: int) -> float:
 
 
 @step
-def own_reduced_gain(batch: LinearBatch, k: int, e: int, feasible: bool, multipliers: Floats) -> tuple[float, float]:
-    """The reduced gain of own variable e, and the magnitude of the terms in it."""
-    reduced = feasible * batch.objective[k, e]
+def extra_reduced_cost(batch: LinearBatch, k: int, e: int, feasible: bool, multipliers: Floats) -> tuple[float, float]:
+    """The reduced cost of extra variable e, and the magnitude of the terms in it."""
+    reduced = batch.objective[k, e] if feasible else 0.0
     magnitude = abs(reduced)
     for r in range(len(multipliers)):
         reduced += multipliers[r] * batch.columns[k, e, r]

@@ -11,7 +11,7 @@ from pyfrontier.solvers.certificate import ACCEPTED, ROUNDING, check
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
 MAGNITUDES = (1e2, 1e4, 1.0, 1e3, 10.0, 1e5)  # of w, in the units that a quadratic solver sees
-NEARLY = 1e-7  # the usual tolerance of general solvers
+USUAL_TOLERANCE = 1e-7  # that of general solvers
 
 
 class Answer(NamedTuple):
@@ -23,13 +23,13 @@ class Answer(NamedTuple):
 
 
 class LinearModel(Protocol):
-    """maximise gain . x subject to matrix @ x = rhs and bounds, changed in place between solves."""
+    """maximise cost . x subject to matrix @ x = rhs and bounds, changed in place between solves."""
 
     def set_column(self, column: int, entries: Floats) -> None: ...
 
     def set_upper(self, column: int, upper: float) -> None: ...
 
-    def solve(self, rhs: Floats, columns: Ints, gains: Floats) -> Answer: ...
+    def solve(self, rhs: Floats, columns: Ints, costs: Floats) -> Answer: ...
 
 
 class Backend(Protocol):
@@ -46,7 +46,7 @@ def solve_linear(backend: Backend, batch: LinearBatch, programs: Sequence[int], 
     """Solve `programs` on one warm model for each reference, and yield each when it is done.
 
     A solver's tolerances are absolute, so a model scaled for the typical unit can fail a very small one and call the
-    answer optimal. Each answer is checked, and one that fails is solved again on a model scaled for its own unit.
+    answer optimal. Each answer is checked, and one that fails is solved again on a model scaled for that unit.
     """
     model, scratch = None, np.empty(batch.reference.shape[2])
     typical = np.median(batch.size[programs], axis=0)
@@ -60,23 +60,26 @@ def solve_linear(backend: Backend, batch: LinearBatch, programs: Sequence[int], 
 
 
 def _solve_alone(backend: Backend, batch: LinearBatch, k: int, out: LinearSolution, scratch: Floats) -> None:
-    """Try each method until an answer passes the check. Failing that, take one that nearly does, or "no optimum"."""
-    verdict, nearly = np.nan, None
+    """Try each method until an answer passes the check.
+
+    Failing that, take the first that passes it at the usual tolerance, or else a finding of infeasible or unbounded.
+    """
+    no_optimum, fallback = np.nan, None
     for method in range(backend.methods):
         _ScaledModel(backend, batch, batch.sample[k], batch.size[k], method).solve(k, out)
         if np.isinf(out.objective[k]):
-            if out.objective[k] == verdict and nearly is None:  # two methods agree
+            if out.objective[k] == no_optimum and fallback is None:  # two methods agree
                 return
-            verdict = out.objective[k]
+            no_optimum = out.objective[k]
         elif check(batch, k, out, ACCEPTED, scratch):
             return
-        elif nearly is None and check(batch, k, out, NEARLY, scratch):
-            nearly = [np.copy(part[k]) for part in out]
-    if nearly is not None:
-        for part, value in zip(out, nearly, strict=True):
+        elif fallback is None and check(batch, k, out, USUAL_TOLERANCE, scratch):
+            fallback = [np.copy(part[k]) for part in out]
+    if fallback is not None:
+        for part, value in zip(out, fallback, strict=True):
             part[k] = value
-    elif np.isinf(verdict):
-        out.objective[k] = verdict
+    elif np.isinf(no_optimum):
+        out.objective[k] = no_optimum
     else:
         raise SolverError(
             f"{backend.name} found no answer that passes the optimality check. Look for values that lie many orders of "
@@ -85,7 +88,10 @@ def _solve_alone(backend: Backend, batch: LinearBatch, k: int, out: LinearSoluti
 
 
 class _ScaledModel:
-    """A reference with rows divided by `size`, and columns by their largest entry, then own variables and slacks."""
+    """A model whose rows are divided by `size`, and whose columns by their largest entry.
+
+    The columns are those of the reference, then the extra variables, then the slacks.
+    """
 
     def __init__(self, backend: Backend, batch: LinearBatch, sample: int, size: Floats, method: int = 0) -> None:
         self.batch, self.sample, self.size = batch, sample, size
@@ -99,36 +105,37 @@ class _ScaledModel:
             np.concatenate([np.full(self.n + variables, np.inf), np.where(batch.equal, 0, np.inf)]),
             method,
         )
-        self.gainful = np.arange(self.n, self.n + variables + rows)
+        self.costed_columns = np.arange(self.n, self.n + variables + rows)
 
     def solve(self, k: int, out: LinearSolution) -> None:
         batch, size = self.batch, self.size
-        own = batch.columns[k] / size
-        own_norms = _largest(own, axis=1)
-        for e, column in enumerate(own / own_norms[:, None]):
+        extra = batch.columns[k] / size
+        extra_norms = _largest(extra, axis=1)
+        for e, column in enumerate(extra / extra_norms[:, None]):
             self.model.set_column(self.n + e, column)
-        gains = np.concatenate([batch.objective[k] / own_norms, batch.slack_weights[k] * size])
-        worth = np.abs(gains).max() or 1.0
+        costs = np.concatenate([batch.objective[k] / extra_norms, batch.slack_weights[k] * size])
+        cost_scale = np.abs(costs).max() or 1.0
         for column in batch.omit[k].tolist():
             self.model.set_upper(column, 0.0)
-        answer = self.model.solve(batch.rhs[k] / size, self.gainful, gains / worth)
+        answer = self.model.solve(batch.rhs[k] / size, self.costed_columns, costs / cost_scale)
         for column in batch.omit[k].tolist():
             self.model.set_upper(column, np.inf)
-        out.objective[k] = answer.objective * worth
+        out.objective[k] = answer.objective * cost_scale
         if np.isfinite(answer.objective):
-            self._write(k, answer, own_norms, worth, out)
+            self._write(k, answer, extra_norms, cost_scale, out)
 
-    def _write(self, k: int, answer: Answer, own_norms: Floats, worth: float, out: LinearSolution) -> None:
+    def _write(self, k: int, answer: Answer, extra_norms: Floats, cost_scale: float, out: LinearSolution) -> None:
         batch, rows = self.batch, len(self.size)
-        weights, own, slack = answer.primal[: self.n], answer.primal[self.n : -rows], answer.primal[-rows:]
+        weights, extra, slack = answer.primal[: self.n], answer.primal[self.n : -rows], answer.primal[-rows:]
         peers = np.flatnonzero(weights > ROUNDING)[:rows]
         out.peers[k], out.weights[k] = -1, 0.0
         out.peers[k, : len(peers)], out.weights[k, : len(peers)] = peers, weights[peers] / self.norms[peers]
-        out.variables[k] = np.where(batch.free, own, np.maximum(own, 0)) / own_norms
+        out.variables[k] = np.where(batch.free, extra, np.maximum(extra, 0)) / extra_norms
         out.slack[k] = np.where((slack > ROUNDING) & ~batch.equal, slack * self.size, 0.0)
-        above = -answer.dual * worth - batch.slack_weights[k] * self.size
-        at_floor = np.where(batch.equal, np.abs(above), above) < ROUNDING * worth * np.abs(answer.dual).max()
-        out.multipliers[k] = np.where(at_floor, batch.slack_weights[k], -answer.dual * worth / self.size)
+        # A multiplier within rounding of its lower bound, the weight of its slack, is set to that bound.
+        above = -answer.dual * cost_scale - batch.slack_weights[k] * self.size
+        at_floor = np.where(batch.equal, np.abs(above), above) < ROUNDING * cost_scale * np.abs(answer.dual).max()
+        out.multipliers[k] = np.where(at_floor, batch.slack_weights[k], -answer.dual * cost_scale / self.size)
 
 
 def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClassSolution) -> None:
@@ -138,8 +145,8 @@ def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClas
     is large, so each scale is tried until the answer passes the check.
     """
     features, origin, bound = (part[k] for part in batch)
-    reach = origin.max()
-    if reach <= 0:  # then w = 0 and alpha = 0 are optimal, and there is nothing to scale by
+    largest = origin.max()
+    if largest <= 0:  # then w = 0 and alpha = 0 are optimal, and there is nothing to scale by
         out.w[k] = 0.0
         return
     norms = _largest(features, axis=1)
@@ -147,11 +154,12 @@ def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClas
     if np.isfinite(bound):
         matrix, cost = np.hstack([matrix, np.eye(len(matrix))]), np.concatenate([cost, bound * norms])
     curvature = (np.arange(len(cost)) < len(origin)).astype(float)
-    for scale in reach / np.array(MAGNITUDES):
+    for scale in largest / np.array(MAGNITUDES):
         answer = backend.quadratic(matrix, curvature, cost / scale)
         if np.isfinite(answer.objective):
             w = answer.primal[: len(origin)] * scale
-            out.w[k], out.alpha[k] = np.where(w > 1e-11 * reach, w, 0.0), np.clip(answer.dual * scale / norms, 0, bound)
+            out.w[k] = np.where(w > 1e-11 * largest, w, 0.0)
+            out.alpha[k] = np.clip(answer.dual * scale / norms, 0, bound)
             if _is_optimal(features, origin, bound, out.w[k], out.alpha[k]):
                 return
     raise SolverError(f"{backend.name} found no answer to an OCEM program that passes the check. Try another solver.")
@@ -159,11 +167,10 @@ def solve_one_class(backend: Backend, batch: OneClassBatch, k: int, out: OneClas
 
 def _is_optimal(features: Floats, origin: Floats, bound: float, w: Floats, alpha: Floats) -> bool:
     """w follows from alpha, and each unit's margin is complementary to its alpha."""
-    margin, lengths, allowed = features @ w, np.linalg.norm(features, axis=1), NEARLY * origin.max()
-    wrong = np.maximum(-margin * (alpha < bound * (1 - NEARLY)), margin * (alpha * lengths > allowed))
-    return bool(
-        np.abs(w - np.maximum(origin + alpha @ features, 0)).max() <= allowed and (wrong <= allowed * lengths).all()
-    )
+    margin, lengths, allowed = features @ w, np.linalg.norm(features, axis=1), USUAL_TOLERANCE * origin.max()
+    wrong = np.maximum(-margin * (alpha < bound * (1 - USUAL_TOLERANCE)), margin * (alpha * lengths > allowed))
+    follows = np.abs(w - np.maximum(origin + alpha @ features, 0)).max() <= allowed
+    return bool(follows and (wrong <= allowed * lengths).all())
 
 
 def _largest(matrix: Floats, axis: int) -> Floats:

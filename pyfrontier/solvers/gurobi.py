@@ -22,12 +22,8 @@ PARAMETERS = {
     "FeasibilityTol": 1e-9,
     "OptimalityTol": 1e-9,
 }
-METHODS: list[dict[str, int]] = [
-    {},
-    {"Method": 0, "NumericFocus": 3},
-    {"ScaleFlag": 2, "NumericFocus": 3},
-    {"Method": 2},
-]
+# Ways to solve a linear program, the quickest first: dual simplex, primal simplex, stronger scaling, barrier.
+METHODS: list[dict] = [{}, {"Method": 0, "NumericFocus": 3}, {"ScaleFlag": 2, "NumericFocus": 3}, {"Method": 2}]
 
 
 @contextmanager
@@ -89,9 +85,9 @@ class LinearModel:
     def set_upper(self, column: int, upper: float) -> None:
         self.variables[column].UB = upper
 
-    def solve(self, rhs: Floats, columns: Ints, gains: Floats) -> Answer:
+    def solve(self, rhs: Floats, columns: Ints, costs: Floats) -> Answer:
         self.model.setAttr("RHS", self.rows, rhs.tolist())
-        self.model.setAttr("Obj", [self.variables[column] for column in columns], gains.tolist())
+        self.model.setAttr("Obj", [self.variables[column] for column in columns], costs.tolist())
         return _run(self.model, self.variables, self.rows)
 
 

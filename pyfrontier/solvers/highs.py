@@ -57,10 +57,10 @@ class LinearModel:
     def set_upper(self, column: int, upper: float) -> None:
         self.model.changeColBounds(column, 0.0, upper)
 
-    def solve(self, rhs: Floats, columns: Ints, gains: Floats) -> Answer:
+    def solve(self, rhs: Floats, columns: Ints, costs: Floats) -> Answer:
         for row, value in enumerate(rhs.tolist()):
             self.model.changeRowBounds(row, value, value)
-        self.model.changeColsCost(len(columns), columns.astype(np.int32), gains)
+        self.model.changeColsCost(len(columns), columns.astype(np.int32), costs)
         return _run(self.model)
 
 

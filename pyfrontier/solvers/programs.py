@@ -17,17 +17,18 @@ class LinearBatch(NamedTuple):
         maximise    objective[k] . t + slack_weights[k] . s
         subject to  reference[sample[k]] @ weights + t @ columns[k] - s = rhs[k]
 
-    over weights >= 0, slacks s >= 0 and the program's own variables t >= 0. Build one with `LinearBatch.of`.
+    over weights >= 0, slacks s >= 0 and extra variables t >= 0, such as a radial score or a directional distance, whose
+    columns differ from program to program. Build one with `LinearBatch.of`.
     """
 
     reference: Floats  # samples x rows x columns
     sample: Ints  # programs
     rhs: Floats  # programs x rows
     size: Floats  # programs x rows: what counts as large in each row; tolerances are relative to it
-    columns: Floats  # programs x own variables x rows
-    objective: Floats  # programs x own variables
+    columns: Floats  # programs x extra variables x rows
+    objective: Floats  # programs x extra variables
     slack_weights: Floats  # programs x rows
-    free: Bools  # own variables that may be negative
+    free: Bools  # extra variables that may be negative
     equal: Bools  # rows whose slack must be zero
     omit: Ints  # programs x any number: columns of the reference whose weight must be zero
 
@@ -67,7 +68,7 @@ class LinearSolution(NamedTuple):
     """A basic solution of each program in a batch. Only `objective` has a meaning where it is infinite."""
 
     objective: Floats  # -inf where infeasible, inf where unbounded
-    variables: Floats  # programs x own variables
+    variables: Floats  # programs x extra variables
     slack: Floats
     peers: Ints  # programs x rows: the columns with a weight, padded with -1
     weights: Floats  # programs x rows: their weights

@@ -2,7 +2,10 @@
 
 The programs have a handful of rows, so the basis inverse is held whole. Each program is scaled by its own `size`, and
 each column to a largest entry of one, so the tolerances mean the same for a village bank as for a national one.
-Variables are numbered: reference columns, own variables, slacks.
+Variables are numbered: first the reference columns, then the extra variables t, then the slacks.
+
+The programs are maximised, so a variable improves the objective when its reduced cost is positive. Until the basis is
+feasible, the objective is to lessen its infeasibility.
 """
 
 from typing import NamedTuple
@@ -11,13 +14,13 @@ import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.compiled import kernel, stage, step
-from pyfrontier.solvers.certificate import ACCEPTED, NONE, ROUNDING, best_column, own_reduced_gain, proves_itself
-from pyfrontier.solvers.pricing import ROUGH, Rough, proposed_column, round_reference, start_program
+from pyfrontier.solvers.certificate import ACCEPTED, NONE, ROUNDING, best_column, extra_reduced_cost, is_certified
+from pyfrontier.solvers.pricing import SINGLE_PRECISION, Pricing, load_reference, proposed_column, start_program
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
 TOLERANCE = 1e-11  # infeasibility, primal or dual, that the simplex leaves alone
 SMALLEST_PIVOT = 1e-10
-EASING = 1e-9
+PERTURBATION = 1e-9  # of the basic values, against stalling
 
 
 class Workspace(NamedTuple):
@@ -26,9 +29,9 @@ class Workspace(NamedTuple):
     basis: Ints  # the variable in each position
     columns: Floats  # positions x rows: the basic columns
     inverse: Floats  # positions x rows
-    reduced: Floats  # the reduced gain of each reference column, unscaled
+    reduced: Floats  # the reduced cost of each reference column, unscaled
     value: Floats  # of each basic variable
-    gain: Floats  # of each basic variable
+    cost: Floats  # its coefficient in the objective
     lower: Floats  # its bounds: 0 or infinite
     upper: Floats
     scale: Floats  # its scaled value times this is its true value
@@ -36,7 +39,7 @@ class Workspace(NamedTuple):
     multipliers: Floats  # of the rows, unscaled
     column: Floats  # the entering column
     rate: Floats  # how fast each basic variable falls as that column enters
-    reach: Floats  # the step at which it blocks
+    ratio: Floats  # the step at which each basic variable reaches its bound
 
     @classmethod
     def of(cls, rows: int, n: int) -> "Workspace":
@@ -45,45 +48,45 @@ class Workspace(NamedTuple):
 
 
 @kernel
-def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: Workspace, rough: Rough) -> None:
+def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: Workspace, pricing: Pricing) -> None:
     """Solve programs start to stop. Where the answer fails the check, the objective is NaN."""
     for k in range(start, stop):
         reference = batch.reference[batch.sample[k]]
         if k == start or batch.sample[k] != batch.sample[k - 1]:
-            round_reference(reference, work.reduced, rough)
+            load_reference(reference, work.reduced, pricing)
         _start_from_slacks(batch, k, work)
-        start_program(batch.size[k], rough)
-        ending = _iterate(batch, k, reference, work, rough)
-        _write_solution(batch, k, ending, work, out)
-        if not proves_itself(batch, k, out, ACCEPTED):  # the search ended on the check of the reference columns
+        start_program(batch.size[k], pricing)
+        status = _iterate(batch, k, reference, work, pricing)
+        _write_solution(batch, k, status, work, out)
+        if not is_certified(batch, k, out, ACCEPTED):  # _iterate has already checked the reference columns
             out.objective[k] = np.nan
 
 
 @stage
-def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, rough: Rough) -> float:
-    """Pivot until no column gains. Returns 0 at an optimum, -inf if infeasible, and NaN on giving up.
+def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, pricing: Pricing) -> float:
+    """Pivot until no variable improves. Returns 0 at an optimum, -inf if infeasible, and NaN on giving up.
 
     The limit on pivots rules out cycling: a program that reaches it goes to a general solver, as does an unbounded one.
     """
-    exacting = False  # the search is quick and rough until it finds nothing; then it looks once more, exactly
-    patience = 5 * len(work.basis) + 10
-    for count in range(1, 12 * patience):
-        if exacting:
+    exact = False  # pricing is in single precision until that finds nothing, and then once in double
+    stall = 5 * len(work.basis) + 10  # so many pivots suggest a stall
+    for count in range(1, 12 * stall):
+        if exact:
             _refine_values(batch, k, work)
-        elif count % patience == 0:
-            _ease(work)
-        feasible = _set_prices(work)
-        if exacting:
-            _refine_prices(batch, k, feasible, work)
-        entering = _best_own_or_slack(batch, k, feasible, 0.0 if exacting else ROUGH, work)
-        if entering == NONE and exacting:
+        elif count % stall == 0:
+            _perturb(work)
+        feasible = _set_multipliers(work)
+        if exact:
+            _refine_multipliers(batch, k, feasible, work)
+        entering = _best_extra_or_slack(batch, k, feasible, 0.0 if exact else SINGLE_PRECISION, work)
+        if entering == NONE and exact:
             entering = best_column(reference, work.multipliers, batch.omit[k], TOLERANCE, work.reduced)
             if entering == NONE:
                 return 0.0 if feasible else -np.inf
         elif entering == NONE:
-            entering = proposed_column(reference, work.multipliers, batch.omit[k], rough)
-        exacting = entering == NONE
-        if not exacting and not _enter(batch, k, reference, entering, feasible, work):
+            entering = proposed_column(reference, work.multipliers, batch.omit[k], pricing)
+        exact = entering == NONE
+        if not exact and not _enter(batch, k, reference, entering, feasible, work):
             break
     return np.nan
 
@@ -96,57 +99,60 @@ def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
             work.columns[i, r] = work.inverse[i, r] = -1.0 if i == r else 0.0
         size = batch.size[k, i]
         work.row_scale[i] = 1 / size
-        work.basis[i], work.scale[i], work.gain[i] = first_slack + i, size, batch.slack_weights[k, i] * size
+        work.basis[i], work.scale[i], work.cost[i] = first_slack + i, size, batch.slack_weights[k, i] * size
         work.lower[i], work.upper[i] = 0.0, 0.0 if batch.equal[i] else np.inf
         work.value[i] = -batch.rhs[k, i] * work.row_scale[i]
 
 
 @step
-def _ease(work: Workspace) -> None:
-    """Lift each basic value by its own tiny amount, which ends a stall at a degenerate vertex."""
+def _perturb(work: Workspace) -> None:
+    """Raise each basic value by a different tiny amount, which ends a stall at a degenerate vertex."""
     for i in range(len(work.basis)):
-        work.value[i] += EASING * np.sqrt(i + 2.0) * (work.upper[i] > 0)
+        work.value[i] += PERTURBATION * np.sqrt(i + 2.0) if work.upper[i] > 0 else 0.0
 
 
 @step
 def _infeasibility(work: Workspace, i: int) -> float:
     """1 if basic variable i must rise to be feasible, -1 if it must fall, and otherwise 0."""
-    return 1.0 * (work.value[i] < work.lower[i] - TOLERANCE) - 1.0 * (work.value[i] > work.upper[i] + TOLERANCE)
+    if work.value[i] < work.lower[i] - TOLERANCE:
+        return 1.0
+    return -1.0 if work.value[i] > work.upper[i] + TOLERANCE else 0.0
 
 
 @step
-def _set_prices(work: Workspace) -> bool:
-    """Price the rows: by the objective if the basis is feasible, which is returned, and otherwise by infeasibility."""
+def _set_multipliers(work: Workspace) -> bool:
+    """Set the multipliers from the costs, or from the infeasibilities if any. Returns whether the basis is feasible."""
     rows, feasible = len(work.basis), True
     for i in range(rows):
         feasible &= _infeasibility(work, i) == 0
         work.multipliers[i] = 0.0
     for i in range(rows):
-        gain = work.gain[i] if feasible else _infeasibility(work, i)
-        if gain != 0:
+        cost = work.cost[i] if feasible else _infeasibility(work, i)
+        if cost != 0:
             for r in range(rows):
-                work.multipliers[r] -= gain * work.inverse[i, r] * work.row_scale[r]
+                work.multipliers[r] -= cost * work.inverse[i, r] * work.row_scale[r]
     return feasible
 
 
 @step
-def _best_own_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float, work: Workspace) -> int:
+def _best_extra_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float, work: Workspace) -> int:
+    """An extra variable that improves, else the slack with the largest relative reduced cost above `least`, or NONE."""
     rows, n, variables = len(work.basis), batch.reference.shape[2], len(batch.free)
     for e in range(variables):
         if not _is_basic(work, n + e):
-            reduced, magnitude = own_reduced_gain(batch, k, e, feasible, work.multipliers)
+            reduced, magnitude = extra_reduced_cost(batch, k, e, feasible, work.multipliers)
             if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude:
                 return n + e
-    best, most = NONE, least * _largest_price(batch, k, work)
+    best, most = NONE, least * _largest_multiplier(batch, k, work)
     for r in range(rows):
-        reduced = (feasible * batch.slack_weights[k, r] - work.multipliers[r]) * batch.size[k, r]
+        reduced = ((batch.slack_weights[k, r] if feasible else 0.0) - work.multipliers[r]) * batch.size[k, r]
         if reduced > most and not batch.equal[r] and not _is_basic(work, n + variables + r):
             best, most = n + variables + r, reduced
     return best
 
 
 @step
-def _largest_price(batch: LinearBatch, k: int, work: Workspace) -> float:
+def _largest_multiplier(batch: LinearBatch, k: int, work: Workspace) -> float:
     largest = 0.0
     for r in range(len(work.multipliers)):
         largest = max(largest, abs(work.multipliers[r]) * batch.size[k, r])
@@ -165,19 +171,19 @@ def _is_basic(work: Workspace, variable: int) -> bool:
 def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasible: bool, work: Workspace) -> bool:
     """Bring a variable into the basis. Returns False if nothing blocks it."""
     rows, n, variables = len(work.basis), reference.shape[1], len(batch.free)
-    e, gain, lower, sign = entering - n, 0.0, 0.0, 1.0
+    e, cost, lower, sign = entering - n, 0.0, 0.0, 1.0
     if entering < n:
         for r in range(rows):
             work.column[r] = reference[r, entering] * work.row_scale[r]
     elif e < variables:
         for r in range(rows):
             work.column[r] = batch.columns[k, e, r] * work.row_scale[r]
-        gain, lower = batch.objective[k, e], -np.inf if batch.free[e] else 0.0
-        sign = 1.0 if own_reduced_gain(batch, k, e, feasible, work.multipliers)[0] > 0 else -1.0
+        cost, lower = batch.objective[k, e], (-np.inf if batch.free[e] else 0.0)
+        sign = 1.0 if extra_reduced_cost(batch, k, e, feasible, work.multipliers)[0] > 0 else -1.0
     else:
         for r in range(rows):
-            work.column[r] = -work.row_scale[r] * (r == e - variables)
-        gain = batch.slack_weights[k, e - variables]
+            work.column[r] = -work.row_scale[r] if r == e - variables else 0.0
+        cost = batch.slack_weights[k, e - variables]
     largest = 1e-300
     for r in range(rows):
         largest = max(largest, abs(work.column[r]))
@@ -193,7 +199,7 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
     _pivot(work, i, length)
     for r in range(rows):
         work.columns[i, r] = work.column[r] * scale
-    work.basis[i], work.scale[i], work.gain[i] = entering, scale, gain * scale
+    work.basis[i], work.scale[i], work.cost[i] = entering, scale, cost * scale
     work.lower[i], work.upper[i] = lower, np.inf
     return True
 
@@ -205,28 +211,30 @@ def _ratio_test(work: Workspace) -> tuple[int, float]:
     Feasible variables stay so; among those that block at nearly the same point, the largest pivot leaves (Harris).
     Infeasible ones may pass their bound, and the step ends early once the last of them has reached it.
     """
-    limit, last, farthest, reach = np.inf, NONE, 0.0, work.reach
-    for i in range(len(work.basis)):  # written with selections, as branches here would be unpredictable
+    limit, last, farthest, ratio = np.inf, NONE, 0.0, work.ratio
+    for i in range(len(work.basis)):  # & and | in place of branches, which the processor could not predict
         value, rate, per_rate = work.value[i], work.rate[i], 1 / work.rate[i]
         falls, rises = rate > SMALLEST_PIVOT, rate < -SMALLEST_PIVOT
         low, high = value < work.lower[i] - TOLERANCE, value > work.upper[i] + TOLERANCE
         blocks = (falls & (work.lower[i] == 0) & ~low) | (rises & (work.upper[i] == 0) & ~high)
-        reach[i] = value * per_rate if blocks else np.inf
-        limit = min(limit, reach[i] + 0.1 * TOLERANCE * abs(per_rate))
-        mends = ((low & rises) | (high & falls)) & (value * per_rate > farthest)
-        last, farthest = (i, value * per_rate) if mends else (last, farthest)
+        ratio[i] = value * per_rate if blocks else np.inf
+        limit = min(limit, ratio[i] + 0.1 * TOLERANCE * abs(per_rate))
+        turns_feasible = ((low & rises) | (high & falls)) & (value * per_rate > farthest)
+        last, farthest = (i, value * per_rate) if turns_feasible else (last, farthest)
     if last != NONE and farthest <= limit:
         return last, farthest
     leaving, largest = NONE, 0.0
-    for i in range(len(work.basis) if limit < np.inf else 0):
-        pivot = abs(work.rate[i]) if reach[i] <= limit else 0.0
-        leaving, largest = (i, pivot) if pivot > largest else (leaving, largest)
-    return leaving, reach[leaving]
+    if limit < np.inf:
+        for i in range(len(work.basis)):
+            pivot = abs(work.rate[i]) if ratio[i] <= limit else 0.0
+            leaving, largest = (i, pivot) if pivot > largest else (leaving, largest)
+    return leaving, ratio[leaving]
 
 
 @step
 def _pivot(work: Workspace, leaving: int, length: float) -> None:
-    rows, factor, row = len(work.basis), 1 / work.rate[leaving], work.reach
+    """Update the inverse and the basic values for a step of this length."""
+    rows, factor, row = len(work.basis), 1 / work.rate[leaving], work.ratio  # the ratios are done with: reuse them
     for r in range(rows):
         row[r] = work.inverse[leaving, r] * factor
     for i in range(rows):
@@ -241,7 +249,7 @@ def _pivot(work: Workspace, leaving: int, length: float) -> None:
 
 @step
 def _refine_values(batch: LinearBatch, k: int, work: Workspace) -> None:
-    """One step of iterative refinement on the basic values. It undoes any easing and the rounding of pivots."""
+    """One step of iterative refinement on the basic values. It undoes any perturbation and the rounding of pivots."""
     rows, residual = len(work.basis), work.column
     for r in range(rows):
         residual[r] = batch.rhs[k, r] * work.row_scale[r]
@@ -253,32 +261,33 @@ def _refine_values(batch: LinearBatch, k: int, work: Workspace) -> None:
 
 
 @step
-def _refine_prices(batch: LinearBatch, k: int, feasible: bool, work: Workspace) -> None:
+def _refine_multipliers(batch: LinearBatch, k: int, feasible: bool, work: Workspace) -> None:
     """Refine the multipliers likewise, and make exact those that lie at their bound."""
     rows, residual = len(work.basis), work.column
     for i in range(rows):
-        residual[i] = work.gain[i] if feasible else _infeasibility(work, i)
+        residual[i] = work.cost[i] if feasible else _infeasibility(work, i)
         for r in range(rows):
             residual[i] += work.columns[i, r] * work.multipliers[r] * batch.size[k, r]
-    noise = 10 * ROUNDING * _largest_price(batch, k, work)
+    noise = 10 * ROUNDING * _largest_multiplier(batch, k, work)
     for r in range(rows):
         for i in range(rows):
             work.multipliers[r] -= residual[i] * work.inverse[i, r] * work.row_scale[r]
-        floor = feasible * batch.slack_weights[k, r]
+        floor = batch.slack_weights[k, r] if feasible else 0.0
         if abs(work.multipliers[r] - floor) * batch.size[k, r] < noise:
             work.multipliers[r] = floor
 
 
 @step
-def _write_solution(batch: LinearBatch, k: int, ending: float, work: Workspace, out: LinearSolution) -> None:
-    n, variables, objective = batch.reference.shape[2], len(batch.free), ending
+def _write_solution(batch: LinearBatch, k: int, status: float, work: Workspace, out: LinearSolution) -> None:
+    n, variables, objective = batch.reference.shape[2], len(batch.free), status
     for i in range(len(work.basis)):
         out.multipliers[k, i] = work.multipliers[i]
         variable = work.basis[i]
-        if ending != 0 or not (work.value[i] > ROUNDING or work.lower[i] < 0) or work.upper[i] == 0:
+        is_nonzero = (work.value[i] > ROUNDING or work.lower[i] < 0) and work.upper[i] != 0
+        if status != 0 or not is_nonzero:
             continue
         value = work.value[i] * work.scale[i]
-        objective += work.value[i] * work.gain[i]
+        objective += work.value[i] * work.cost[i]
         if variable < n:
             out.peers[k, i], out.weights[k, i] = variable, value
         elif variable < n + variables:

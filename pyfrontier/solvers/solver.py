@@ -1,4 +1,4 @@
-"""The one door to the back ends: which runs, on how many threads, and what ran."""
+"""Chooses the back end for a batch of programs and its threads, and counts what each back end solved."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from pyfrontier.core.checks import check_choice
 from pyfrontier.core.errors import SolverError
 from pyfrontier.core.parallel import slices, spread, track, worker_count
 from pyfrontier.solvers import active_set, general, simplex
-from pyfrontier.solvers.pricing import Rough
+from pyfrontier.solvers.pricing import Pricing
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
 
 KERNELS = "compiled kernels"
@@ -41,6 +41,7 @@ class Solver:
         return Solver(self.name, n_jobs=1, progress=False)
 
     def solve(self, batch: LinearBatch) -> LinearSolution:
+        """Solve every linear program of a batch."""
         out = LinearSolution.empty(batch)
         if self.name == "auto":
             self._run_simplex(batch, out)
@@ -54,9 +55,10 @@ class Solver:
         return out
 
     def fit(self, batch: OneClassBatch) -> OneClassSolution:
+        """Solve every one-class program of a batch."""
         out = OneClassSolution(np.zeros(batch.origin.shape), np.zeros(batch.features.shape[:2]))
         if self.name != "auto":
-            out.w[:, 0] = np.nan
+            out.w[:, 0] = np.nan  # marks every program as unsolved
         elif active_set.solve(batch, out, active_set.Workspace.of(batch)):
             self.tally[KERNELS] += len(out.w)
             return out
@@ -72,11 +74,12 @@ class Solver:
         count, (_, rows, n) = len(batch.rhs), batch.reference.shape
 
         def run(piece: slice) -> None:
-            simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(rows, n), Rough.of(rows, n))
+            simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(rows, n), Pricing.of(rows, n))
 
-        # Pieces are long beside starting a thread, short beside a user's patience, and several for each thread.
-        cost, share = rows**2 * (n + 300), count / (1 if self.threads == 1 else 16 * self.threads)
-        size = int(min(max(share, 6e6 / cost), 4e8 / cost))
+        # Aim at 16 pieces a thread, each long enough to repay a thread and short enough for Ctrl-C to act soon.
+        operations = rows**2 * (n + 300)  # roughly, for one program
+        share = count if self.threads == 1 else count / (16 * self.threads)
+        size = int(min(max(share, 6e6 / operations), 4e8 / operations))
         spread(run, slices(count, size), self.threads, "linear programs", self.progress)
 
     def _finish(self, unsolved: np.ndarray, run: _Run) -> None:
@@ -99,7 +102,7 @@ class Solver:
         self.tally[backend.name] += len(programs)
 
     def __str__(self) -> str:
-        ran = [f"{name} ({count:,} program{'s' * (count != 1)})" for name, count in self.tally.items() if count]
+        ran = [f"{name} ({n:,} {'program' if n == 1 else 'programs'})" for name, n in self.tally.items() if n]
         return ", ".join(ran) or "none needed"
 
 
