@@ -19,7 +19,7 @@ PATIENCE = 2.0  # seconds before a progress bar appears unasked
 
 def worker_count(n_jobs: int | None) -> int:
     """How many workers `n_jobs` asks for. None and -1 mean every core, -2 all but one, and so on."""
-    # joblib lowers this count in its workers, so that they do not oversubscribe the cores.
+    # numba's count of the cores, which joblib lowers in its workers so that they do not oversubscribe them.
     cores: int = vars(numba.config)["NUMBA_NUM_THREADS"]
     if n_jobs is None:
         return cores

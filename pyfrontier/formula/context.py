@@ -64,7 +64,7 @@ def _is_nominal(name: str, context: str) -> bool:
 
 
 def _attribute(column: pd.Series, labels: pd.Index, nominal: bool) -> pd.Series:
-    """Numbers, unless the column is declared nominal or holds nothing but words."""
+    """Numbers, unless the column is declared nominal or holds nothing but text."""
     if not nominal and not isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.kind != "b":
         column = operand(column, labels)
         if column.dtype.kind == "f":
@@ -73,6 +73,7 @@ def _attribute(column: pd.Series, labels: pd.Index, nominal: bool) -> pd.Series:
 
 
 def _computed(variable: Variable, table: pd.DataFrame, labels: pd.Index, transforms: dict[str, Transform]) -> pd.Series:
+    """An expression's values, which are missing wherever one of its columns is."""
     operands = pd.DataFrame({name: operand(table[name], labels) for name in table.columns})
     known, values = operands.notna().all(axis=1).to_numpy(), np.full(len(labels), np.nan)
     if known.any():

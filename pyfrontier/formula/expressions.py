@@ -15,7 +15,7 @@ from pyfrontier.formula.table import name_units, numbers
 
 
 def operand(column: pd.Series, labels: pd.Index) -> pd.Series:
-    """A column as an expression sees it: words stay words, as in I(region == 'north'), and the rest are numbers."""
+    """A column as an expression sees it: text stays text, as in I(region == 'north'), and the rest are numbers."""
     if column.dtype.kind not in "fiub" and pd.to_numeric(column.astype(object), errors="coerce").isna().all():
         return column.reset_index(drop=True)
     return pd.Series(numbers(column, labels))
@@ -67,12 +67,15 @@ def evaluate(
         raise FormulaError(f"{variable.name} must give one number for each unit, but it gives categories or a table.")
     values = matrix.iloc[:, 0].to_numpy(dtype=float)
     check_finite(values, variable.name, labels)
-    ends = [values.argmin(), values.argmax()]
-    return values, fitted or Transform(matrix.model_spec, operands.iloc[ends], values[ends])
+    extremes = [values.argmin(), values.argmax()]
+    return values, fitted or Transform(matrix.model_spec, operands.iloc[extremes], values[extremes])
 
 
 def _repeatable(variable: Variable, fitted: Transform) -> ModelSpec:
-    """Refuse an expression such as x / x.mean(), which would put new units on a scale of their own."""
+    """Refuse an expression such as x / x.mean(), which would put new units on a scale of their own.
+
+    Such an expression gives a unit another value when that unit is alone in the table.
+    """
     alone = [materialise(fitted.spec, fitted.operands.iloc[[k]], variable.name).iloc[0, 0] for k in range(2)]
     if not np.allclose(np.array(alone, float), fitted.values, rtol=1e-9, atol=0):
         raise FormulaError(

@@ -12,7 +12,7 @@ class Box(NamedTuple):
     parent: int
     depth: int
     test: str
-    outcome: str  # shown only at the ends
+    outcome: str  # shown only at the leaves
     shade: float  # from 0 to 1
 
 
@@ -21,24 +21,25 @@ def tree(boxes: dict[int, Box], title: str, ax: "Axes | None") -> "Axes":
     from matplotlib import colormaps
 
     parents = {box.parent for box in boxes.values()}
-    rows: dict[int, float] = {node: row for row, node in enumerate(node for node in boxes if node not in parents)}
-    ends, depth = set(rows), max(box.depth for box in boxes.values())
-    for node in reversed(boxes):
+    leaves = [node for node in boxes if node not in parents]
+    rows = {node: float(row) for row, node in enumerate(leaves)}
+    texts = {node: label(box.test, 26, most_lines=None) for node, box in boxes.items()}
+    for node in reversed(boxes):  # children first, because a parent stands midway between them
         if node in parents:
             children = [rows[child] for child, box in boxes.items() if box.parent == node]
             rows[node] = (min(children) + max(children)) / 2
-    texts = {
-        node: label(box.test, 26, most_lines=None) + f"\n{box.outcome}" * (node in ends) for node, box in boxes.items()
-    }
+        else:
+            texts[node] += f"\n{boxes[node].outcome}"
+    depth = max(box.depth for box in boxes.values())
     lines = max(text.count("\n") + 1 for text in texts.values())
-    ax = axes(ax, width=2.0 * (depth + 1), height=1 + (0.14 * lines + 0.14) * len(ends))
+    ax = axes(ax, width=2.0 * (depth + 1), height=1 + (0.14 * lines + 0.14) * len(leaves))
     for node, box in boxes.items():
-        if box.depth:
+        if box.depth > 0:  # a line from the parent, with two right angles
             bend = box.depth - 0.5
             ax.plot([box.depth - 1, bend, bend, box.depth], [rows[box.parent]] * 2 + [rows[node]] * 2, c="0.6", lw=1)
-        colour = colormaps["Blues"](0.55 * box.shade) if node in ends else "white"
+        colour = "white" if node in parents else colormaps["Blues"](0.55 * box.shade)
         frame = {"boxstyle": "round", "facecolor": colour, "edgecolor": "0.6"}
         ax.text(box.depth, rows[node], texts[node], ha="center", va="center", fontsize=7.5, bbox=frame)
-    ax.set(xlim=(-0.5, depth + 0.5), ylim=(len(ends) - 0.4, -0.6), title=title)
+    ax.set(xlim=(-0.5, depth + 0.5), ylim=(len(leaves) - 0.4, -0.6), title=title)
     ax.set_axis_off()
     return ax

@@ -28,7 +28,7 @@ def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
 
 
 def label(text: object, width: int = 32, most_lines: int | None = 3) -> str:
-    """A user's words, wrapped, and kept from matplotlib's mathematics and from its rule that hides '_name'."""
+    """A user's words, wrapped and escaped: matplotlib reads $...$ as mathematics, and hides a label such as _name."""
     wrapped = textwrap.fill(str(text), width, max_lines=most_lines, placeholder="...").replace("$", r"\$")
     return " " + wrapped if wrapped.startswith("_") else wrapped
 
@@ -43,10 +43,11 @@ def distribution(scores: pd.Series, title: str, ax: "Axes | None") -> "Axes":
     values = scores.to_numpy(dtype=float, na_value=np.nan)
     finite = values[np.isfinite(values)]
     if len(finite):
-        spans_orders = finite.min() > 0 and finite.max() > 50 * np.median(finite)
+        log_scale = finite.min() > 0 and finite.max() > 50 * np.median(finite)
         count = int(np.clip(2 * np.sqrt(len(finite)), 5, 40))
-        ax.hist(finite, np.geomspace(finite.min(), finite.max(), count).tolist() if spans_orders else count, ec="white")
-        ax.set_xscale("log" if spans_orders else "linear")
+        bins = np.geomspace(finite.min(), finite.max(), count).tolist() if log_scale else count
+        ax.hist(finite, bins, edgecolor="white")
+        ax.set_xscale("log" if log_scale else "linear")
         ax.axvline(float(np.median(finite)), color="black", linestyle="--", label=f"median {np.median(finite):.3g}")
         ax.legend(frameon=False)
     infinite = f" ({np.isinf(values).sum()} infinite, not shown)" if np.isinf(values).any() else ""
@@ -56,12 +57,12 @@ def distribution(scores: pd.Series, title: str, ax: "Axes | None") -> "Axes":
 
 def intervals(centre: pd.Series, low: pd.Series, high: pd.Series, title: str, ax: "Axes | None") -> "Axes":
     """An estimate and its interval for each label, from the top down in the order given."""
-    named = len(centre) <= MOST_LABELS
-    ax = axes(ax, height=max(2.5, 1.2 + 0.3 * len(centre)) if named else 5)
+    has_labels = len(centre) <= MOST_LABELS
+    ax = axes(ax, height=max(2.5, 1.2 + 0.3 * len(centre)) if has_labels else 5)
     places = np.arange(len(centre))
-    ax.hlines(places, low.to_numpy(float), high.to_numpy(float), linewidth=2 if named else 0.6, alpha=0.5)
-    ax.plot(centre.to_numpy(float), places, "o", markersize=5 if named else 1.5)
-    if named:
+    ax.hlines(places, low.to_numpy(float), high.to_numpy(float), linewidth=2 if has_labels else 0.6, alpha=0.5)
+    ax.plot(centre.to_numpy(float), places, "o", markersize=5 if has_labels else 1.5)
+    if has_labels:
         ax.set_yticks(places, labels(centre.index))
     else:
         ax.set_ylabel("units, in order")
@@ -95,7 +96,7 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, ax: "Axes | None") -> "A
         ax.locator_params(axis="x", integer=True)
         ax.ticklabel_format(axis="x", useOffset=False)
     elif not numeric:
-        stride = -(-len(table) // 10)
+        stride = int(np.ceil(len(table) / 10))  # at most ten labels
         ax.set_xticks(places[::stride], labels(table.index[::stride], 10))
     ax.legend(frameon=False)
     ax.set(xlabel=label(table.index.name or ""), ylabel=label(ylabel), title=label(title, 60))
@@ -106,7 +107,7 @@ def frontier(points: pd.DataFrame, curve: pd.Series, is_slice: bool, ax: "Axes |
     """A frontier over the units. Further frontiers can be drawn on the same axes."""
     ax = axes(ax)
     x, y = points.columns
-    if not ax.collections:
+    if not ax.collections:  # the units are drawn once, with the first frontier
         ax.scatter(points[x], points[y], s=float(np.clip(2000 / len(points), 2, 18)), color="0.55", label="units")
     ax.plot(curve.index, curve.to_numpy(), label=label(curve.name))
     title = "Frontier, with the other variables at their means" if is_slice else "Frontier"

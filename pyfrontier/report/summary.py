@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyfrontier.report.tables import Grid, html_text, latex_text
 
-ROWS = 10  # a table of units shows this many; a table of up to three times as many is shown whole
+ROWS = 10  # a table of more than three times this many rows is cut to this many
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +22,8 @@ class Summary:
     notes: Sequence[str] = ()
 
     def _grids(self, whole: bool) -> dict[str, Grid]:
-        return {
-            title: Grid.of(table, None if whole or len(table) <= 3 * ROWS else ROWS)
-            for title, table in self.tables.items()
-        }
+        shown = {title: None if whole or len(table) <= 3 * ROWS else ROWS for title, table in self.tables.items()}
+        return {title: Grid.of(table, shown[title]) for title, table in self.tables.items()}
 
     def to_text(self, whole: bool = False) -> str:
         """Plain text. Long tables are cut short unless `whole`."""
@@ -33,7 +31,7 @@ class Summary:
         blocks = [self.title, "\n".join(f"{label + ':':<{width}}{value}" for label, value in self.facts.items())]
         blocks += [f"{title}:\n{grid.text()}" for title, grid in self._grids(whole).items()]
         blocks += [textwrap.fill(note, 100) for note in self.notes]
-        return "\n\n".join(filter(None, blocks))
+        return "\n\n".join(block for block in blocks if block)
 
     def to_html(self, whole: bool = False) -> str:
         """An HTML fragment. Long tables are cut short unless `whole`."""
@@ -68,6 +66,5 @@ def quartiles(columns: pd.DataFrame | pd.Series) -> pd.DataFrame:
         if len(values):
             low, first, median, third, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
             rows[name] = [low, first, median, values.mean(), third, high]
-    return pd.DataFrame.from_dict(
-        rows, orient="index", columns=["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."], dtype=float
-    )
+    headings = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=headings, dtype=float)

@@ -16,8 +16,8 @@ def class_edges(classes: int | Sequence[float]) -> Floats:
     if isinstance(classes, int | np.integer) and 2 <= classes <= MOST_CLASSES:
         return np.arange(int(classes) + 1.0) / int(classes)
     cuts = np.asarray(classes)
-    is_list = cuts.ndim == 1 and cuts.dtype.kind in "fi"
-    if is_list and (np.diff(cuts) > 0).all() and ((cuts >= 0) & (cuts <= 1)).all() and ((cuts > 0) & (cuts < 1)).any():
+    is_rising = cuts.ndim == 1 and cuts.dtype.kind in "fi" and (np.diff(cuts) > 0).all()
+    if is_rising and ((cuts >= 0) & (cuts <= 1)).all() and ((cuts > 0) & (cuts < 1)).any():
         return np.union1d(cuts, [0.0, 1.0])
     raise OptionError(
         f"classes must be a number from 2 to {MOST_CLASSES}, or rising edges between 0 and 1, not {classes!r}."

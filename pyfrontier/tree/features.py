@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,8 @@ class Features:
     """The attributes' names and levels as training fixed them, so that new units are coded alike.
 
     With ratios there is one more attribute, the best ratio: the largest of a unit's ratios, each taken as a share of
-    its `record` in training. A CCR score is at least that, which a tree could otherwise learn only ratio by ratio.
+    its `record`, the largest value in training. A CCR score is at least the best ratio, a fact that a tree could
+    otherwise learn only one ratio at a time.
     """
 
     names: list[str]
@@ -33,12 +33,12 @@ class Features:
     def of(cls, units: Netputs, data: Data, kind: str) -> "Features":
         transforms: dict = {}
         context, m = attributes(units, data, transforms), units.m
-        ratios = [f"{y} / {x}" for y, x in product(units.names[m:], units.names[:m])] * (kind == "ratios")
-        own, last = ratios or units.names, [BEST_RATIO] * bool(ratios)
-        if twice := [name for name in context if name in own + last]:
+        ratios = [f"{y} / {x}" for y in units.names[m:] for x in units.names[:m]] if kind == "ratios" else []
+        names = [*ratios, *context, BEST_RATIO] if ratios else [*units.names, *context]
+        if twice := [name for name in context if names.count(name) > 1]:
             raise FormulaError(f"{twice[0]!r} is already an attribute of the tree. Leave it out after |.")
         levels = {name: column.cat.categories for name, column in context.items() if column.dtype == "category"}
-        return cls([*own, *context, *last], len(ratios), levels, transforms)
+        return cls(names, len(ratios), levels, transforms)
 
     def trained_on(self, values: Floats) -> "Features":
         return replace(self, record=self._finite_ratios(values).max(axis=1))
@@ -58,16 +58,17 @@ class Features:
         return np.array([len(self.levels.get(name, ())) for name in self.names])
 
     def values(self, units: Netputs, data: Data) -> Floats:
-        """Attributes x units, but for the best ratio. A level that training never saw counts as missing."""
-        own, m = units.values.T, units.m
+        """Attributes x units, without the best ratio. A level that training never saw counts as missing."""
+        production, m = units.values.T, units.m
         if self.ratios:
-            x, y = own[None, :m], own[m:, None]
-            with np.errstate(divide="ignore", invalid="ignore"):  # something from nothing ranks above every ratio
-                own = np.where(y == 0, 0.0, y / x).reshape(-1, own.shape[1]).clip(-np.finfo(float).max)
+            x, y = production[None, :m], production[m:, None]
+            with np.errstate(divide="ignore", invalid="ignore"):  # output from no input is infinite, above every ratio
+                production = np.where(y == 0, 0.0, y / x).reshape(self.ratios, -1).clip(min=-np.finfo(float).max)
         context = [self._coded(column) for _, column in attributes(units, data, dict(self.transforms)).items()]
-        return np.ascontiguousarray(np.vstack([own, *context]))
+        return np.ascontiguousarray(np.vstack([production, *context]))
 
     def _coded(self, column: pd.Series) -> Floats:
+        """A context column as numbers: its own, or the codes of its levels in training."""
         if column.name in self.levels:
             codes = self.levels[column.name].get_indexer(column.astype(object))
             return np.where(codes < 0, np.nan, codes)
@@ -77,7 +78,9 @@ class Features:
 
     def shorten_thresholds(self, tree: Tree, values: Floats) -> None:
         """Round each ratio's threshold up to as few digits as move no training unit, so a printed rule is exact."""
-        for attribute in [*range(self.ratios), len(values) - 1] if self.ratios else []:
+        if not self.ratios:
+            return
+        for attribute in [*range(self.ratios), len(values) - 1]:  # the last is the best ratio
             seen = np.append(np.sort(values[attribute]), np.inf)
             for node in np.flatnonzero(tree.attribute == attribute):
                 following = seen[seen.searchsorted(tree.threshold[node], side="right")]
@@ -85,5 +88,6 @@ class Features:
 
 
 def _shortest(low: float, following: float) -> float:
+    """The number of fewest digits, but at least four, that is at least `low` and below `following`."""
     rounded = (float(Context(digits, ROUND_CEILING).create_decimal(repr(low))) for digits in range(4, 17))
     return next((value for value in rounded if value < following), low)

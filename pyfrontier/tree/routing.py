@@ -37,11 +37,12 @@ def _assign(
             known += weights[i]
     for b in range(len(shares)):
         shares[b] = shares[b] / known if known > TIE else 1 / len(shares)
-        sizes[b] += missing * (shares[b] > TIE)
+        sizes[b] += missing if shares[b] > TIE else 0
 
 
 @allocating_kernel
 def _gather(b: int, share: float, branch: Ints, rows: Ints, weights: Floats, to_rows: Ints, to_weights: Floats) -> None:
+    """Copy the rows of branch b, and those with no value at `share` of their weight."""
     filled = 0
     for i in range(len(rows)):
         if branch[i] == b or (branch[i] < 0 and share > TIE):
@@ -51,6 +52,7 @@ def _gather(b: int, share: float, branch: Ints, rows: Ints, weights: Floats, to_
 
 @register_jitable
 def class_weights(cases: Cases, rows: Ints, weights: Floats) -> Floats:
+    """The total weight of the rows in each class."""
     return np.bincount(cases.labels[rows], weights, cases.classes).astype(np.float64)
 
 
@@ -67,8 +69,8 @@ def pessimistic_errors(counts: Floats, confidence: float, z: float) -> float:
         limit = n * (rate + z**2 / (2 * n) + z * np.sqrt(rate * (1 - rate) / n + (z / (2 * n)) ** 2)) / (1 + z**2 / n)
     if errors >= 1:
         return limit
-    flawless = n * (1 - confidence ** (1 / n))  # the exact binomial limit; below one error, interpolate
-    return flawless + errors * (limit - flawless)
+    limit_at_zero = n * (1 - confidence ** (1 / n))  # the exact binomial limit
+    return limit_at_zero + errors * (limit - limit_at_zero)  # between no error and one, interpolate
 
 
 @allocating_kernel

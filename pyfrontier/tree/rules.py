@@ -17,12 +17,12 @@ def rules(tree: Tree, features: Features) -> pd.DataFrame:
         bounds[node] = _narrowed(bounds[parent], tree, parent, node) if node else {}
         if tree.attribute[node] == LEAF:
             tests = [_condition(features, attribute, *ends) for attribute, ends in bounds.pop(node).items()]
-            rows.append((" and ".join(tests) or "always", *verdict(tree, node, parent)))
-    table = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rule"), ["if", "class", "units", "right"])
-    return table[["class", "units", "right", "if"]]
+            rows.append((*verdict(tree, node, parent), " and ".join(tests) or "always"))
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rule"), ["class", "units", "right", "if"])
 
 
 def outline(tree: Tree, features: Features) -> str:
+    """The tree as indented text, with a line for each test."""
     lines = []
     for node, parent, depth in tree.walk():
         line = "|   " * (depth - 1) + test(tree, features, parent, node) if node else "always"
@@ -41,18 +41,22 @@ def test(tree: Tree, features: Features, parent: int, node: int) -> str:
 
 
 def verdict(tree: Tree, node: int, parent: int) -> tuple[int, float, float]:
-    """A node's class, the training units that reach it, and how many of them are in that class."""
+    """A node's class, the training units that reach it, and how many of them are in that class.
+
+    A node that no unit reaches takes its parent's class.
+    """
     counts = tree.counts[node]
     label = int(likeliest(counts / counts.sum() if counts.any() else tree.counts[parent]))
     return label + 1, round(float(counts.sum()), 2), round(float(counts[label]), 2)
 
 
 def _narrowed(bounds: Bounds, tree: Tree, parent: int, node: int) -> Bounds:
+    """The bounds, with the test that leads from `parent` to `node` added."""
     attribute, threshold, branch = tree.attribute[parent], tree.threshold[parent], node - tree.first_child[parent]
     low, high = bounds.get(attribute, (-np.inf, np.inf))
     if np.isnan(threshold):
         return bounds | {attribute: (branch, branch)}
-    return bounds | {attribute: (max(low, threshold), high) if branch else (low, min(high, threshold))}
+    return bounds | {attribute: (max(low, threshold), high) if branch == 1 else (low, min(high, threshold))}
 
 
 def _condition(features: Features, attribute: int, low: float, high: float) -> str:

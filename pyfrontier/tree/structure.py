@@ -51,12 +51,13 @@ class Tree(NamedTuple):
             branch = np.where(np.isnan(self.threshold[node]), np.nan_to_num(value), value > self.threshold[node])
             inner, missing = self.attribute[node] != LEAF, np.isnan(value)
             child = self.first_child[node] + np.where(inner, branch, 0).astype(np.int64)
-            known = inner & ~missing & (reached[child] > 0)  # a level that no training case took stops here
+            known = inner & ~missing & (reached[child] > 0)
             shared = np.flatnonzero(inner & missing)
-            done = ~known & ~(inner & missing)
+            done = ~known & ~(inner & missing)  # at a leaf, or at a branch that no training case took
             np.add.at(chances, case[done], self.counts[node[done]] * (weight[done] / reached[node[done]])[:, None])
             # A case with no value goes down every branch, in the shares of the training cases.
             source = shared.repeat(self.branches[node[shared]])
+            # Each copy of a case is numbered from its first copy, which gives branches 0, 1, 2 and so on.
             part = self.first_child[node[source]] + np.arange(len(source)) - np.searchsorted(source, source)
             source, part = source[reached[part] > 0], part[reached[part] > 0]
             weight = np.r_[weight[known], weight[source] * reached[part] / reached[node[source]]]
