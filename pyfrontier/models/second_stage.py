@@ -1,5 +1,6 @@
 """Explaining efficiency by a unit's setting: Algorithms 1 and 2 of Simar and Wilson (2007)."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,10 +15,32 @@ from pyfrontier.formula import Data, regressors
 from pyfrontier.inference import truncated
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.inference.resampling import replicate, samples_per_block, successes
+from pyfrontier.inference.uncertainty import Draws
 from pyfrontier.measures.specification import specify
+from pyfrontier.report.tables import number
 from pyfrontier.results.regression import Regression
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.choice import CONVEX
+
+SIGN = (
+    "A positive coefficient means that units with more of the variable are LESS efficient: farther from the frontier."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SecondStage(Regression):
+    """A `Regression` of efficiency on the units' setting.
+
+    Attributes
+    ----------
+    sigma : float
+        The standard deviation of the error before truncation.
+    failed : int
+        The replications that did not converge.
+    """
+
+    sigma: float
+    failed: int
 
 
 @entry_point
@@ -36,7 +59,7 @@ def second_stage(
     solver: str = "auto",
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> Regression:
+) -> SecondStage:
     """Regress each unit's distance from the DEA frontier on its setting, with bootstrap inference.
 
     The distance is 1 on the frontier and larger inside it, so a positive coefficient means less efficient.
@@ -111,7 +134,27 @@ def second_stage(
     response = "1 / efficiency" if orientation == "input" else "efficiency"
     response, scores = f"log({response})" if log else response, sample.measure.shephard(distances)
     params, failed = pd.Series(beta, design.columns), replications - len(draws)
-    return Regression(sigma, len(inside), failed, spec, sample.measure, response, params, draws, scores)
+    facts = {
+        **spec.netputs.facts(),
+        "Response": f"{response}, for {len(inside):,} units",
+        "Sigma": number(sigma),
+        "Replications": f"{len(draws):,} used, {failed:,} did not converge",
+    }
+    return SecondStage(
+        call=spec.call,
+        nobs=len(inside),
+        higher_is_better=sample.measure.higher_is_better,
+        sigma=sigma,
+        failed=failed,
+        _title="Second stage: truncated regression",
+        _response=response,
+        _params=params,
+        _uncertainty=Draws(draws),
+        _efficiency=spec.netputs.units.series(scores, "efficiency"),
+        _facts=facts,
+        _notes=[SIGN],
+        _axis_label="coefficient (positive: less efficient)",
+    )
 
 
 def _check_rank(design: pd.DataFrame) -> None:

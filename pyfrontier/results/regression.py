@@ -1,60 +1,61 @@
 """The one result of every regression."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_between
-from pyfrontier.inference.resampling import percentile_interval
-from pyfrontier.measures.base import Measure
-from pyfrontier.measures.specification import Specification
+from pyfrontier.core.errors import OptionError
+from pyfrontier.inference.uncertainty import Uncertainty
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.report.tables import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SIGN = (
-    "A positive coefficient means that units with more of the variable are LESS efficient: farther from the frontier."
-)
+STARS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+class ModelNames(NamedTuple):
+    """What statsmodels' tables read from a result's `model`."""
+
+    endog_names: str
+    exog_names: list[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Regression(Result):
-    """Coefficients with their inference, under the names that statsmodels uses. `pf.second_stage` returns one.
+    """Coefficients with their inference, under the names that statsmodels uses, so `summary_col` can tabulate them.
 
     Attributes
     ----------
-    sigma : float
-        The standard deviation of the error before truncation.
+    call : str
+        The call that made this result.
     nobs : int
         The units that entered the regression.
-    failed : int
-        The replications that did not converge.
+    llf : float or None
+        The log likelihood, for a model that has one.
+    higher_is_better : bool
+        Whether a higher `efficiency` means a better unit.
     """
 
-    sigma: float
+    call: str
     nobs: int
-    failed: int
-    _spec: Specification
-    _measure: Measure
-    _response: str
+    llf: float | None = None
+    higher_is_better: bool = True
+    _title: str
+    _response: str  # heads this result's column in a table of several
     _params: pd.Series
-    _draws: Floats
-    _scores: Floats
-
-    @property
-    def call(self) -> str:
-        """The call that made this result."""
-        return self._spec.call
-
-    @property
-    def higher_is_better(self) -> bool:
-        """Whether a higher `efficiency` means a better unit."""
-        return self._measure.higher_is_better
+    _uncertainty: Uncertainty
+    _efficiency: pd.Series  # with a row for each row of the data
+    # What the model adds to the summary. One with numbers or methods of its own adds them in a subclass.
+    _facts: Mapping[str, object] = field(default_factory=dict)
+    _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    _notes: Sequence[str] = ()
+    _axis_label: str = "coefficient"
 
     @property
     def params(self) -> pd.Series:
@@ -63,24 +64,42 @@ class Regression(Result):
 
     @property
     def bse(self) -> pd.Series:
-        """Bootstrap standard errors."""
-        return pd.Series(self._draws.std(axis=0, ddof=1), self._params.index)
+        """The standard errors."""
+        return pd.Series(self._uncertainty.standard_errors(), self._params.index)
 
     se = bse
 
     @property
+    def tvalues(self) -> pd.Series:
+        """The coefficients over their standard errors."""
+        return self.params / self.bse
+
+    @property
     def pvalues(self) -> pd.Series:
-        """Two-sided: about the smallest alpha at which `conf_int` leaves out zero."""
-        rarer = np.minimum((self._reflected <= 0).sum(axis=0), (self._reflected >= 0).sum(axis=0))
-        return pd.Series(np.minimum(2 * (rarer + 1) / (len(self._draws) + 1), 1.0), self._params.index)
+        """Two-sided: the smallest alpha at which `conf_int` leaves out zero."""
+        return pd.Series(self._uncertainty.pvalues(self._params.to_numpy()), self._params.index)
+
+    @property
+    def efficiency(self) -> pd.Series:
+        """Each unit's efficiency under the model."""
+        return self._efficiency.copy()
+
+    @property
+    def model(self) -> ModelNames:
+        """The names of the response and of the coefficients, where statsmodels looks for them."""
+        return ModelNames(self._response, list(self._params.index))
+
+    def cov_params(self) -> pd.DataFrame:
+        """The covariance matrix of the coefficients."""
+        return pd.DataFrame(self._uncertainty.covariance(), self._params.index, self._params.index)
 
     def conf_int(self, alpha: float = 0.05, *, level: float | None = None) -> pd.DataFrame:
-        """Simar and Wilson's bootstrap intervals.
+        """Confidence intervals for the coefficients.
 
         Parameters
         ----------
         alpha : float
-            The chance of missing, as in statsmodels.
+            The chance of missing, as in statsmodels. One above 0.5 is refused, as it is probably meant as a level.
         level : float, optional
             The chance of covering, as elsewhere in this package. It replaces `alpha`.
 
@@ -90,13 +109,14 @@ class Regression(Result):
             The low and high ends, in columns 0 and 1 as statsmodels has them.
         """
         check_between("alpha", alpha, 0, 1)
-        check_between("level", level := 1 - alpha if level is None else level, 0, 1)
-        return pd.DataFrame(percentile_interval(self._reflected, level).T, self._params.index)
-
-    @property
-    def efficiency(self) -> pd.Series:
-        """The Farrell scores behind the regression, which Algorithm 2 has corrected for bias."""
-        return self._spec.netputs.units.series(self._scores, "efficiency")
+        if level is None and alpha > 0.5:
+            raise OptionError(
+                f"conf_int({alpha:g}) asks for a {100 * (1 - alpha):g}% interval, since its first argument is alpha, "
+                f"as in statsmodels. For a {100 * alpha:g}% interval, write conf_int(level={alpha:g})."
+            )
+        level = 1 - alpha if level is None else level
+        check_between("level", level, 0, 1)
+        return pd.DataFrame(self._uncertainty.interval(self._params.to_numpy(), level).T, self._params.index)
 
     def to_frame(self) -> pd.DataFrame:
         """The coefficient table, with 95% intervals."""
@@ -105,27 +125,21 @@ class Regression(Result):
         return pd.DataFrame(table).rename_axis("term")
 
     def summary(self) -> Summary:
-        facts = {
-            "Call": self.call,
-            **self._spec.netputs.facts(),
-            "Response": f"{self._response}, for {self.nobs:,} units",
-            "Sigma": number(self.sigma),
-            "Replications": f"{len(self._draws):,} used, {self.failed:,} did not converge",
-        }
-        stars = pd.cut(self.pvalues, [0, 0.001, 0.01, 0.05, 0.1, 1], labels=["***", "**", "*", ".", ""])
-        table = self.to_frame().assign(signif=stars.astype(str))
-        notes = ["Significance: *** 0.001, ** 0.01, * 0.05, . 0.1", SIGN]
-        return Summary("Second stage: truncated regression", facts, {"Coefficients, with 95% intervals": table}, notes)
+        facts = {"Call": self.call, **self._facts}
+        if self.llf is not None:
+            facts["Log likelihood"] = number(self.llf)
+        table = self.to_frame()
+        table["signif"] = np.select([table["pvalue"] <= limit for limit in STARS.values()], list(STARS), "")
+        tables = {"Coefficients, with 95% intervals": table, **self._tables}
+        legend = "Significance: " + ", ".join(f"{stars} {limit}" for stars, limit in STARS.items())
+        return Summary(self._title, facts, tables, [legend, *self._notes])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The coefficients with their intervals."""
         table = self.to_frame()
-        table = table.drop("Intercept", errors="ignore") if len(table) > 1 else table
-        centre = table["coef"].rename("coefficient (positive: less efficient)")
-        ax = plots.intervals(centre, table["low"], table["high"], "Second stage, with 95% intervals", ax)
+        if len(table) > 1:
+            table = table.drop("Intercept", errors="ignore")
+        centre = table["coef"].rename(self._axis_label)
+        ax = plots.intervals(centre, table["low"], table["high"], f"{self._title}, with 95% intervals", ax)
         ax.axvline(0, color="black", linestyle="--")
         return ax
-
-    @property
-    def _reflected(self) -> Floats:
-        return 2 * self._params.to_numpy() - self._draws
