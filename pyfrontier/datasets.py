@@ -6,7 +6,7 @@ import pandas as pd
 
 from pyfrontier.core.checks import check_choice
 
-NAMES = ("banks", "electricity", "rice", "schools")
+NAMES = ("banks", "electricity", "plants", "rice", "schools")
 
 
 def load(name: str) -> pd.DataFrame:
@@ -14,12 +14,14 @@ def load(name: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    name : {"banks", "electricity", "rice", "schools"}
+    name : {"banks", "electricity", "plants", "rice", "schools"}
         Which set, with its usual formula:
 
         - "banks": 247 banks, "LNSUM + DBSUM + INCSUM ~ STEXP + FASUM + INPSUM". Its origin is not documented.
         - "electricity": 89 Finnish distribution firms [1]_, "Energy + Length + Customers ~ OPEX + CAPEX". `PerUndGr`
           is the share of cable that lies underground.
+        - "plants": a simulated panel of 24 power plants over 5 years,
+          "power + bad(co2) + bad(so2) ~ capacity + fuel".
         - "rice": 43 Philippine farms (`FMERCODE`) over 8 years (`YEARDUM`) [2]_, "PROD ~ AREA + LABOR + NPK + OTHER".
           `PRICE` and the columns that end in `P` are prices.
         - "schools": 70 sites [3]_, "y1 + y2 + y3 ~ x1 + x2 + x3 + x4 + x5". `program` is 1 at the 49 sites of Program

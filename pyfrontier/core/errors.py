@@ -29,6 +29,10 @@ class DegenerateFitError(DataError):
     """The data are valid, but the method finds no usable frontier in them."""
 
 
+class SpreadError(DataError):
+    """The values lie too many orders of magnitude apart for floating-point arithmetic."""
+
+
 class FileError(FrontierError, OSError, ValueError):
     """A file cannot be read or written as it is."""
 

@@ -2,7 +2,7 @@
 
 from pyfrontier.formula.context import attributes, regressors
 from pyfrontier.formula.design import Design, Netputs, netputs
-from pyfrontier.formula.table import Data, Units, as_table, check_columns, numbers
+from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers
 
 __all__ = [
     "Data",
@@ -12,6 +12,7 @@ __all__ = [
     "as_table",
     "attributes",
     "check_columns",
+    "name_units",
     "netputs",
     "numbers",
     "regressors",

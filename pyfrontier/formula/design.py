@@ -1,6 +1,7 @@
 """Netputs: a formula applied to a table, and the checks that models share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,13 +9,18 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
-from pyfrontier.core.errors import DataError, FormulaError, listing, warn
+from pyfrontier.core.errors import DataError, FormulaError, SpreadError, listing, warn
 from pyfrontier.formula.expressions import Transform, evaluate, operand
 from pyfrontier.formula.placeholders import columns_in
 from pyfrontier.formula.syntax import Variable, parse
 from pyfrontier.formula.table import Data, Units, as_table, check_columns, name_units, numbers
 
 Columns = dict[str, Floats | pd.Series]
+
+ROLE_ADVICE = {
+    "bad": "Use pf.dea, or make it an input, right of ~. Left of ~ without the role, it would count as a good output.",
+    "fixed": "Use pf.dea. Without the role, it would count as something that the unit can change.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +162,7 @@ class Netputs:
     def ways_with_negatives(self) -> str:
         """A sentence that names the measures that these data allow."""
         radial = f" and orientation={self.scalable_sides[0]!r}, or" if self.scalable_sides else ", and"
-        return f"Use pf.dea with rts='vrs'{radial} its .ddf('mean'), or pf.additive."
+        return f"Use pf.dea with rts='vrs'{radial} its .ddf('range'), or pf.additive(weights='range')."
 
     def facts(self) -> dict[str, str]:
         """The lines that open a summary."""
@@ -181,6 +187,23 @@ class Netputs:
             side = "input" if which[: self.m].any() else "output"
             columns = listing(repr(self.names[k]) for k in np.flatnonzero(which))
             raise DataError(f"There is no positive {side} ({columns}) for {self.units.name(idle)}. {mend}")
+
+    @contextmanager
+    def naming_spread(self) -> Iterator[None]:
+        """Add the widest column and its extreme units to an error of arithmetic, which knows neither."""
+        try:
+            yield
+        except SpreadError as error:
+            size = np.ma.masked_equal(np.abs(self.z), 0)
+            k = int((size.max(axis=0) / size.min(axis=0)).argmax())
+            least, most = (
+                f"{size[i, k]:g} for {name_units(self.units.labels[[i]])}"
+                for i in (size[:, k].argmin(), size[:, k].argmax())
+            )
+            raise SpreadError(
+                f"{error} Column {self.names[k]!r} has the widest spread, from {least} to {most}. Correct such values, "
+                "write 0 for those that stand for zero, or leave those units out."
+            ) from None
 
     def _refuse(self, faulty: Bools, which: Bools | None, fault: str, mend: str) -> None:
         faulty = faulty if which is None else faulty & which
@@ -212,7 +235,7 @@ def netputs(
     syntax = parse(formula, tuple(columns), tuple(reserved))
     for variable in syntax.inputs + syntax.outputs:
         if variable.role and variable.role not in roles:
-            raise FormulaError(f"{model} cannot honour {variable}. Use pf.dea, or leave the role out.")
+            raise FormulaError(f"{model} cannot honour {variable}. {ROLE_ADVICE[variable.role]}")
     if bad := [variable for variable in syntax.inputs if variable.role == "bad"]:
         raise FormulaError(f"{bad[0]} is an undesirable output. Move it to the left of ~.")
     if syntax.context and context == "refused":

@@ -66,7 +66,14 @@ def _secondary_goal(hull: Polyhedron, own: Floats, goal: str) -> Floats:
         columns = np.zeros((len(units), 2, z.shape[1] + 1))
         columns[:, 0, :-1] = -others[units] * inputs
         columns[:, 1, :-1] = -z[units] * np.where(inputs, own[units, None] * (1 - margin), 1.0)
-        out = hull.program(rhs[units], Points(others[units]), columns=columns, objective=[-1, 0], free=[True, False])
+        out = hull.program(
+            rhs[units],
+            Points(others[units]),
+            columns=columns,
+            objective=[-1, 0],
+            free=[True, False],
+            may_be_unbounded=True,
+        )
         multipliers[units] = out.multipliers[:, :-1]
         units = units[np.isinf(out.objective)]
         if not len(units):

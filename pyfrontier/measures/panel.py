@@ -9,6 +9,7 @@ from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import DataError
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure, evaluate
+from pyfrontier.measures.periods import check_strays, ordered_periods
 from pyfrontier.measures.reference import Reference, rows_by_code
 from pyfrontier.measures.specification import Specification
 
@@ -20,16 +21,13 @@ class Panel:
     period: Ints  # of each row
     ends: Ints  # the earlier and the later row of each pair
     pairs: pd.DataFrame  # unit, from, to
+    periods: pd.Index
+    gaps: pd.Index  # the units that leave and come back
 
     @classmethod
     def of(cls, netputs: Netputs, id: str, time: str) -> "Panel":
-        (unit, names), (period, periods) = netputs.groups(id), _periods(netputs, time)
-        counts = np.bincount(period)
-        if (thin := (10 * counts < np.median(counts[period])) & (counts < len(netputs.names))).any():
-            raise DataError(
-                f"Only {netputs.units.name(period == thin.argmax())} can be found where {time!r} is "
-                f"{periods[thin.argmax()]}, which is too few for a frontier. Correct the value, or leave it out."
-            )
+        (unit, names), (period, periods) = netputs.groups(id), ordered_periods(netputs, time)
+        check_strays(netputs, time, unit, period, periods)
         order = np.lexsort((period, unit))
         same_unit, gap = np.diff(unit[order]) == 0, np.diff(period[order])
         if len(repeats := order[1:][same_unit & (gap == 0)]):
@@ -40,8 +38,9 @@ class Panel:
         earlier, later = order[:-1][same_unit & (gap == 1)], order[1:][same_unit & (gap == 1)]
         if not len(earlier):
             raise DataError(f"No unit in {id!r} appears in two adjacent periods of {time!r}. Check both columns.")
+        gaps = names[np.unique(unit[order[1:][same_unit & (gap > 1)]])]
         pairs = {"unit": names[unit[earlier]], "from": periods[period[earlier]], "to": periods[period[later]]}
-        return cls(period, np.array([earlier, later]), pd.DataFrame(pairs))
+        return cls(period, np.array([earlier, later]), pd.DataFrame(pairs), periods, gaps)
 
     def cross_period(self, spec: Specification, measure: Measure) -> Floats:
         """Scores: frontier (earlier, later) x data (earlier, later) x pairs."""
@@ -55,30 +54,6 @@ class Panel:
         n = len(self.period)
         wanted, place = np.unique(frontier * n + rows, return_inverse=True)  # each frontier and row only once
         reference = Reference(spec.netputs.z, rows_by_code(self.period), judged_by=wanted // n)
-        found = evaluate(measure, spec.points(measure).take(wanted % n), reference, reference.fit(spec.estimator))
+        with spec.netputs.naming_spread():
+            found = evaluate(measure, spec.points(measure).take(wanted % n), reference, reference.fit(spec.estimator))
         return found[measure.name][place].reshape(rows.shape)
-
-
-def _periods(netputs: Netputs, time: str) -> tuple[Ints, pd.Index]:
-    """Periods in order. Text is taken only where its order is beyond doubt."""
-    codes, labels = netputs.groups(time)
-    dtype = netputs.extras[time].dtype
-    plain = pd.Index(labels.tolist())
-    if getattr(dtype, "ordered", False):
-        return codes, labels
-    keys = plain
-    if plain.inferred_type in ("string", "mixed", "mixed-integer"):
-        keys, text = pd.Index(pd.to_numeric(plain, errors="coerce")), plain.astype(str)
-        if (
-            keys.hasnans
-            and text.str.match(r"\D*\d{4}").all()
-            and text.str.replace(r"\d", "0", regex=True).nunique() == 1
-        ):
-            keys = text  # one pattern that leads with the year, such as 2021Q3 or FY2021
-        if keys.hasnans or not keys.is_unique:
-            raise DataError(
-                f"Column {time!r} holds text, such as {plain[0]!r}, whose order in time is not clear. "
-                "Make it numbers, dates or an ordered Categorical."
-            )
-    order = keys.argsort()
-    return order.argsort()[codes], plain[order]

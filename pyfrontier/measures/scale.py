@@ -22,7 +22,8 @@ def radial_solution(spec: Specification, measure: Radial) -> Columns:
         z = spec.netputs.z[rows]
         out = convex(technology, "A set of multipliers").project(*ray(z, measure.scaled), Points(z))
         scores = technology.as_farrell(out.objective, measure.scaled)
-        return {"scores": scores, "multipliers": out.multipliers, "total": out.weights.sum(axis=1)}
+        total = out.weights.sum(axis=1, where=out.peers >= 0)  # a trade-off has a weight too, but is no peer
+        return {"scores": scores, "multipliers": out.multipliers, "total": total}
 
     return spec.gather(solve)
 

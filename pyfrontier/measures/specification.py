@@ -10,15 +10,16 @@ import pandas as pd
 
 from pyfrontier.core.arrays import Columns, Ints, Rows
 from pyfrontier.core.entry import call_text
-from pyfrontier.core.errors import DataError
-from pyfrontier.formula import Data, Design, Netputs, netputs
+from pyfrontier.core.errors import DataError, warn
+from pyfrontier.formula import Data, Design, Netputs, name_units, netputs
 from pyfrontier.measures.base import Measure, evaluate
 from pyfrontier.measures.reference import Reference
+from pyfrontier.report import apart_from
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.base import Estimator, Points, Technology
 from pyfrontier.technology.choice import choose_estimator
 
-ESTIMATOR_OPTIONS = ("frontier", "rts", "ratios")
+ESTIMATOR_OPTIONS = ("frontier", "rts", "ratios", "disposal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,14 @@ class Specification:
 
     def gather(self, task: Callable[[Technology, Rows], Columns]) -> Columns:
         """The results of a task on each frontier and the rows of its units."""
-        return self.reference.gather(self.technologies, task)
+        with self.netputs.naming_spread():
+            return self.reference.gather(self.technologies, task)
 
     def evaluate(self, measure: Measure, units: tuple[Netputs, Reference] | None = None) -> Columns:
         """The measure for the units themselves, or for the `other_units`."""
         measured, reference = units or (self.netputs, self.reference)
-        return evaluate(measure, measure.points(measured, reference), reference, self.technologies)
+        with measured.naming_spread():
+            return evaluate(measure, measure.points(measured, reference), reference, self.technologies)
 
     def other_units(self, data: Data, also: Sequence[str] = ()) -> tuple[Netputs, Reference]:
         """Any units, each matched with the frontier of its group. `also` names further columns to read."""
@@ -86,7 +89,7 @@ class Specification:
 
     def table(self, columns: Columns) -> pd.DataFrame:
         """A row for each row of the data, which opens with its value of `by`."""
-        group = {} if self.by is None else {self.by: self.netputs.extras[self.by].array}
+        group = {} if self.by is None else {apart_from(self.by, columns): self.netputs.extras[self.by].array}
         return self.netputs.units.frame(group | columns)
 
     def facts(self) -> dict[str, str]:
@@ -116,6 +119,27 @@ def specify(
     columns = also if by is None else [*also, by]
     units = netputs(formula, data, model=f"pf.{verb}", id=id, roles=roles, also=columns, context=context)
     assumptions = {name: options[name] for name in ESTIMATOR_OPTIONS if name in options}
-    shown = options | {"frontier": None} if options.get("frontier") == "dea" else options
+    shown = dict(options)
+    if shown.get("frontier") == "dea":
+        del shown["frontier"]
+    if not units.design.has_role("bad").any():
+        shown.pop("disposal", None)
     estimator = choose_estimator(units.design, solver, **assumptions, **assumed)
-    return Specification(call_text(verb, formula, **shown), units, estimator, by)
+    spec = Specification(call_text(verb, formula, **shown), units, estimator, by)
+    if id is not None and "time" not in options:
+        _warn_of_pooling(spec, id, has_by="by" in options)
+    return spec
+
+
+def _warn_of_pooling(spec: Specification, id: str, has_by: bool) -> None:
+    """Labels that repeat are the sign of a panel, whose periods a user may not mean to pool."""
+    labels = spec.netputs.units.labels
+    if labels.is_unique:
+        return
+    repeated = pd.MultiIndex.from_arrays([labels, spec.groups[0]]).duplicated()
+    if repeated.any():
+        mend = "name their column with by=" if has_by else "pass one period's rows at a time"
+        warn(
+            f"The ids in {id!r} repeat, for {name_units(labels[repeated].unique())}. Each row counts as a unit, and "
+            f"they share a frontier. To keep periods apart, {mend}. To pool them on purpose, leave id out."
+        )

@@ -18,6 +18,7 @@ def dea(
     rts: str = "vrs",
     orientation: str = "input",
     ratios: Ratios | None = None,
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -38,6 +39,9 @@ def dea(
         Whether inputs shrink or outputs grow.
     ratios : mapping, optional
         Bounds on ratios of multipliers, as in {("x1", "x2"): (0.5, 2)}. None leaves an end open.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -75,7 +79,7 @@ def dea(
     >>> fit.efficiency.head(2).round(4).to_dict()
     {1: 0.7347, 2: 0.9101}
     """
-    options = {"rts": rts, "orientation": orientation, "ratios": ratios, "by": by}
+    options = {"rts": rts, "orientation": orientation, "ratios": ratios, "disposal": disposal, "by": by}
     spec = specify("dea", formula, data, id, Solver(solver, n_jobs, progress), options)
     measure = Radial(spec.design, orientation, allows_zero=True)
     if not spec.netputs.scalable_sides:

@@ -21,6 +21,7 @@ def cost_efficiency(
     prices: Amounts,
     rts: str = "vrs",
     frontier: str = "dea",
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -42,6 +43,9 @@ def cost_efficiency(
         Returns to scale: variable, constant, non-increasing or non-decreasing.
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -69,7 +73,7 @@ def cost_efficiency(
     >>> list(fit.to_frame())
     ['efficiency', 'technical', 'allocative', 'cost', 'best_cost']
     """
-    options = {"prices": prices, "rts": rts, "frontier": frontier, "by": by}
+    options = {"prices": prices, "rts": rts, "frontier": frontier, "disposal": disposal, "by": by}
     return _economic("cost", formula, data, id, Solver(solver, n_jobs, progress), options)
 
 
@@ -81,6 +85,7 @@ def revenue_efficiency(
     prices: Amounts,
     rts: str = "vrs",
     frontier: str = "dea",
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -102,6 +107,9 @@ def revenue_efficiency(
         Returns to scale: variable, constant, non-increasing or non-decreasing.
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -129,7 +137,7 @@ def revenue_efficiency(
     >>> float(fit.allocative.max())
     1.0
     """
-    options = {"prices": prices, "rts": rts, "frontier": frontier, "by": by}
+    options = {"prices": prices, "rts": rts, "frontier": frontier, "disposal": disposal, "by": by}
     return _economic("revenue", formula, data, id, Solver(solver, n_jobs, progress), options)
 
 
@@ -140,6 +148,7 @@ def profit_efficiency(
     *,
     prices: Amounts,
     rts: str = "vrs",
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -159,6 +168,9 @@ def profit_efficiency(
         Fixed and bad variables stay as they are, and need none.
     rts : {"vrs", "drs"}
         Returns to scale: variable or non-increasing. Under others, profit has no bound.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -189,7 +201,7 @@ def profit_efficiency(
     """
     if rts in ("crs", "irs"):
         raise OptionError(f"Under rts={rts!r} any profit can be scaled up without limit. Use rts='vrs' or 'drs'.")
-    options = {"prices": prices, "rts": rts, "by": by}
+    options = {"prices": prices, "rts": rts, "disposal": disposal, "by": by}
     return _economic("profit", formula, data, id, Solver(solver, n_jobs, progress), options)
 
 

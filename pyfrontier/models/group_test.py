@@ -27,6 +27,7 @@ def group_test(
     rts: str = "vrs",
     orientation: str = "input",
     replications: int = 9999,
+    disposal: str = "inequality",
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
@@ -52,6 +53,9 @@ def group_test(
         Whether inputs shrink or outputs grow.
     replications : int
         The number of permutations.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     seed : int, optional
@@ -79,7 +83,7 @@ def group_test(
     {0: 21, 1: 49}
     """
     check_count("replications", replications)
-    options = {"group": group, "rts": rts, "orientation": orientation, "seed": seed}
+    options = {"group": group, "rts": rts, "orientation": orientation, "disposal": disposal, "seed": seed}
     spec = specify("group_test", formula, data, id, Solver(solver, n_jobs, progress), options, also=[group])
     codes, labels = spec.netputs.groups(group)
     if len(labels) != 2:

@@ -24,6 +24,7 @@ def metafrontier(
     rts: str = "vrs",
     orientation: str = "input",
     frontier: str = "dea",
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -46,6 +47,9 @@ def metafrontier(
         Whether inputs shrink or outputs grow.
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -73,7 +77,14 @@ def metafrontier(
     >>> float(pf.metafrontier("y1 + y2 ~ x1 + x2", pf.load("schools"), group="program").gap_ratio.max())
     1.0
     """
-    options = {"group": group, "rts": rts, "orientation": orientation, "frontier": frontier, "by": by}
+    options = {
+        "group": group,
+        "rts": rts,
+        "orientation": orientation,
+        "frontier": frontier,
+        "disposal": disposal,
+        "by": by,
+    }
     spec = specify("metafrontier", formula, data, id, Solver(solver, n_jobs, progress), options, also=[group])
     measure, (codes, labels) = Radial(spec.design, orientation), spec.netputs.classes(group)
     _, cells = np.unique(spec.groups[0] * len(labels) + codes, return_inverse=True)  # each group within each `by`

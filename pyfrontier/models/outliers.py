@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Bools, Columns, Floats
+from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 from pyfrontier.core.checks import check_between, check_count
 from pyfrontier.core.entry import entry_point
 from pyfrontier.formula import Data, Netputs
@@ -68,7 +68,7 @@ def outliers(
     data : DataFrame
         One row for each unit.
     threshold : float
-        A unit is `flagged` if `unmasked` is above it.
+        A unit is `flagged` if `super_efficiency` is above it, or if `unmasked` is and other such units hide it.
     m : int
         The number of units that order-m draws.
     rts : {"vrs", "crs", "drs", "irs", "fdh"}
@@ -89,7 +89,8 @@ def outliers(
     Scores
         `super_efficiency` is the factor by which a unit beats the other units' frontier, in the orientation where it
         does so least, so that being the largest or the smallest is not enough. `unmasked` is the same factor once the
-        units with the most extreme `order_m_input` and `order_m_output` are left out together.
+        units with the most extreme `order_m_input` and `order_m_output` are left out together. `hidden_by` names the
+        units that hide a flagged unit, which may then look inefficient in `pf.dea`.
 
     References
     ----------
@@ -111,6 +112,8 @@ def outliers(
     alone = _lead(*(leave_one_out(spec, measure, spec.evaluate(measure)["efficiency"]) for measure in radial))
     columns = spec.gather(lambda technology, rows: _screen(spec, technology, alone[rows], m))
     flagged = columns["unmasked"] > threshold
+    columns["hidden_by"] = _hiders(spec, flagged, hidden=flagged & (alone <= threshold))
+    flagged &= (alone > threshold) | (columns["hidden_by"] != "")
     table = pd.DataFrame(columns, spec.netputs.units.labels)[flagged].sort_values("unmasked", ascending=False)
     tables = {f"Flagged: {len(table):,} (inf: no mix of the other units is comparable)": table}
     return Scores(spec, Lead(spec.design), columns | {"flagged": flagged}, tables)
@@ -125,6 +128,26 @@ def _screen(spec: Specification, technology: Technology, alone: Floats, m: int) 
     if suspect.any() and not suspect.all():
         unmasked[suspect] = Lead(spec.design).scores(spec.estimator.fit(z[~suspect]), Points(z[suspect]))
     return {"unmasked": unmasked, "super_efficiency": alone, **order_m}
+
+
+def _hiders(spec: Specification, flagged: Bools, hidden: Bools) -> np.ndarray:
+    """For each hidden unit, the labels of the flagged units among its peers when it is left out itself."""
+    labels, text = spec.netputs.units.labels, np.full(len(flagged), "", object)
+    for rows, technology in zip(spec.reference.members, spec.technologies, strict=True):
+        if not len(units := np.flatnonzero(hidden[rows])):
+            continue
+        points = Points(technology.z[units], without=units)
+        peers = np.hstack([_radial_peers(technology, Radial(spec.design, side), points) for side in ORIENTATIONS])
+        for unit, found in zip(rows[units], peers, strict=True):
+            others = np.unique(rows[found[found >= 0]])
+            text[unit] = ", ".join(map(str, labels[others[flagged[others]]]))
+    return text
+
+
+def _radial_peers(technology: Technology, measure: Radial, points: Points) -> Ints:
+    projection = points._replace(z=measure.evaluate(technology, points)["projection"])
+    found = technology.benchmarks(projection, np.zeros(points.z.shape))
+    return np.where(np.isnan(found.slack[:, :1]), -1, found.peers)
 
 
 def _highest(scores: Floats) -> Bools:

@@ -82,7 +82,7 @@ def malmquist(
         variable = replace(spec, estimator=replace(spec.estimator, rts="vrs"))
         before, after = _log_distances(measure, panel.own_period(variable, measure))
         parts |= {"pure_efficiency_change": before - after, "scale_change": parts["efficiency_change"] - before + after}
-    return Productivity("Malmquist productivity index", spec, panel.pairs, pd.DataFrame(parts), True)
+    return Productivity("Malmquist productivity index", spec, panel, pd.DataFrame(parts), True)
 
 
 @entry_point
@@ -95,6 +95,7 @@ def luenberger(
     direction: Direction = "both",
     rts: str | None = None,
     frontier: str = "dea",
+    disposal: str = "inequality",
     solver: str = "auto",
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -117,6 +118,9 @@ def luenberger(
         factor productivity; with OCEM, "vrs".
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     solver : {"auto", "gurobi", "highs"}
         "auto" runs compiled kernels, and checks each answer.
     n_jobs : int, optional
@@ -140,11 +144,18 @@ def luenberger(
     301
     """
     shown = direction if isinstance(direction, str) else "given"
-    options = {"id": id, "time": time, "direction": shown, "rts": _rts(rts, frontier), "frontier": frontier}
+    options = {
+        "id": id,
+        "time": time,
+        "direction": shown,
+        "rts": _rts(rts, frontier),
+        "frontier": frontier,
+        "disposal": disposal,
+    }
     spec = specify("luenberger", formula, data, id, Solver(solver, n_jobs, progress), options, also=[id, time])
     panel = Panel.of(spec.netputs, id, time)
-    parts = _decomposed("luenberger", panel.cross_period(spec, Directional(spec.design, direction)))
-    return Productivity("Luenberger productivity indicator", spec, panel.pairs, pd.DataFrame(parts), False)
+    parts = _decomposed("luenberger", panel.cross_period(spec, Directional(spec.design, direction, time)))
+    return Productivity("Luenberger productivity indicator", spec, panel, pd.DataFrame(parts), False)
 
 
 def _rts(given: str | None, frontier: str) -> str:

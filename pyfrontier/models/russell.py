@@ -36,6 +36,7 @@ def russell(
     rts: str = "vrs",
     orientation: str = "input",
     frontier: str = "dea",
+    disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
     solver: str = "auto",
@@ -56,6 +57,9 @@ def russell(
         Whether inputs shrink or outputs grow.
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     by : str, optional
@@ -85,6 +89,6 @@ def russell(
     >>> pf.russell("y ~ a + b", {"y": [1, 1], "a": [2, 2], "b": [3, 6]}).efficiency.tolist()
     [1.0, 0.75]
     """
-    options = {"rts": rts, "orientation": orientation, "frontier": frontier, "by": by}
+    options = {"rts": rts, "orientation": orientation, "frontier": frontier, "disposal": disposal, "by": by}
     spec = specify("russell", formula, data, id, Solver(solver, n_jobs, progress), options)
     return score(spec, Russell(spec.design, orientation))

@@ -54,6 +54,7 @@ def second_stage(
     log: bool = False,
     replications: int = 2000,
     bias_replications: int = 100,
+    disposal: str = "inequality",
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
@@ -82,6 +83,9 @@ def second_stage(
         Of the regression.
     bias_replications : int
         Of DEA, in Algorithm 2.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     seed : int, optional
@@ -114,7 +118,14 @@ def second_stage(
     check_count("replications", replications, least=2)
     check_count("bias_replications", bias_replications)
     check_choice("rts", rts, CONVEX)
-    options = {"algorithm": algorithm, "rts": rts, "orientation": orientation, "log": log, "seed": seed}
+    options = {
+        "algorithm": algorithm,
+        "rts": rts,
+        "orientation": orientation,
+        "log": log,
+        "disposal": disposal,
+        "seed": seed,
+    }
     spec = specify("second_stage", formula, data, id, Solver(solver, n_jobs, progress), options, context="required")
     design, replicator = regressors(spec.netputs, data), Replicator(seed, n_jobs, progress)
     sample = RadialSample.of(spec, orientation)

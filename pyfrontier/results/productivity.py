@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.core.errors import listing, warn
+from pyfrontier.formula import name_units
+from pyfrontier.measures.panel import Panel
 from pyfrontier.measures.specification import Specification
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.results.columns import Column
@@ -24,7 +26,7 @@ class Productivity(Result):
 
     _title: str
     _spec: Specification
-    _pairs: pd.DataFrame
+    _panel: Panel
     _parts: pd.DataFrame  # they add up; for the Malmquist index they are logs
     _in_logs: bool
 
@@ -43,17 +45,20 @@ class Productivity(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each unit and pair of adjacent periods."""
-        return pd.concat([self._pairs, self._shown(self._parts)], axis=1).assign(infeasible=self._infeasible)
+        return pd.concat([self._panel.pairs, self._shown(self._parts)], axis=1).assign(infeasible=self._infeasible)
 
     @property
     def by_period(self) -> pd.DataFrame:
         """The means for each pair of periods."""
-        return self._means([self._pairs["from"], self._pairs["to"]])
+        means, periods = self._shown(self._steps), self._panel.periods
+        return means.set_axis(
+            pd.MultiIndex.from_arrays([periods[means.index - 1], periods[means.index]], names=["from", "to"])
+        )
 
     @property
     def by_unit(self) -> pd.DataFrame:
         """The means for each unit."""
-        return self._means([self._pairs["unit"]])
+        return self._shown(self._means(self._panel.pairs["unit"]))
 
     @property
     def mean(self) -> pd.Series:
@@ -62,16 +67,19 @@ class Productivity(Result):
 
     def summary(self) -> Summary:
         kind, still = ("Geometric", 1) if self._in_logs else ("Arithmetic", 0)
-        facts = self._spec.facts() | {"Pairs": f"{len(self._pairs):,}, of {self._pairs['unit'].nunique():,} units"}
+        facts = self._spec.facts() | {
+            "Pairs": f"{len(self._panel.pairs):,}, of {self._panel.pairs['unit'].nunique():,} units"
+        }
         facts = {"Rows" if label == "Units" else label: fact for label, fact in facts.items()}
         tables = {f"{kind} means by period": self.by_period, "Over all periods": self.mean.to_frame().T}
-        return Summary(self._title, facts, tables, [f"Above {still} is growth.", *self._notes()])
+        return Summary(self._title, facts, tables, [f"Above {still} is growth.", *self._gap_notes(), *self._notes()])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The mean change since the first period, with its two parts."""
-        steps = self._parts.iloc[:, :3][~self._infeasible].groupby(self._pairs["to"], observed=True).mean()
-        start = pd.DataFrame(0.0, [self._pairs["from"].sort_values().iloc[0]], steps.columns)
-        levels = self._shown(pd.concat([start, steps]).cumsum()).rename_axis("period")
+        steps = self._steps.iloc[:, :3]
+        start = pd.DataFrame(0.0, steps.index[:1] - 1, steps.columns)
+        levels = self._shown(pd.concat([start, steps]).cumsum())
+        levels.index = self._panel.periods[levels.index].rename("period")
         return plots.lines(levels, self._title, "cumulative change", ax)
 
     @property
@@ -82,13 +90,26 @@ class Productivity(Result):
         parts = parts.mask(parts.abs() < 1e-12, 0.0)
         return parts.apply(np.exp) if self._in_logs else parts
 
-    def _means(self, keys: list[pd.Series]) -> pd.DataFrame:
-        return self._shown(self._parts.mask(self._infeasible, axis=0).groupby(keys, observed=True).mean())
+    @property
+    def _steps(self) -> pd.DataFrame:
+        """The means by the position of the later period: its label need not sort in time."""
+        return self._means(self._panel.period[self._panel.ends[1]])
+
+    def _means(self, keys: pd.Series | np.ndarray) -> pd.DataFrame:
+        return self._parts.mask(self._infeasible, axis=0).groupby(keys, observed=True).mean()
+
+    def _gap_notes(self) -> list[str]:
+        gaps = self._panel.gaps
+        return (
+            [f"No change is measured across the periods that are missing for {name_units(gaps)}."] if len(gaps) else []
+        )
 
     def _notes(self) -> list[str]:
         if not self._infeasible.any():
             return []
-        pairs = listing(f"{unit} ({start} to {end})" for unit, start, end in self._pairs[self._infeasible].to_numpy())
+        pairs = listing(
+            f"{unit} ({start} to {end})" for unit, start, end in self._panel.pairs[self._infeasible].to_numpy()
+        )
         return [
             f"{self._infeasible.sum():,} pairs are marked infeasible and left out of the means: {pairs}. "
             "A unit there cannot be projected on the other period's frontier."

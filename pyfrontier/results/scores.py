@@ -19,7 +19,7 @@ from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.scale import RETURNS, radial_solution, scale_analysis
 from pyfrontier.measures.specification import Specification
 from pyfrontier.measures.super_efficiency import leave_one_out
-from pyfrontier.report import Result, Summary, plots
+from pyfrontier.report import Result, Summary, beside, plots
 from pyfrontier.results.bootstrap import Bootstrap, bootstrap_scores
 from pyfrontier.results.columns import Column
 from pyfrontier.results.frontier_plot import plot_frontiers
@@ -69,6 +69,7 @@ class Scores(Result):
     gap_ratio = Column("In a metafrontier, the technology gap ratio: at most 1, and 1 where the frontiers touch.")
     flagged = Column("In the outlier screen, whether the unit's data deserve a second look.")
     unmasked = Column("In the outlier screen, the factor by which the unit beats the frontier of the unsuspected.")
+    hidden_by = Column("In the outlier screen, the flagged units that hide this one from super-efficiency.")
     order_m_input = Column("In the outlier screen, the input order-m score against the other units.")
     order_m_output = Column("In the outlier screen, the output order-m score against the other units.")
 
@@ -156,7 +157,8 @@ class Scores(Result):
         ----------
         direction : str, mapping or DataFrame
             "input", "output" or "both" (the unit's own values), "ones", "mean" (of absolute values), a mapping from
-            variable to amount, or a table with a row for each unit. Amounts are in the data's units.
+            variable to amount, or a table with a row for each unit. Amounts are in the data's units. "range" leads to
+            the best value of each variable, and suits negative data; "input range" and "output range" move one side.
         data : DataFrame, optional
             Other units to measure against this frontier.
 
@@ -175,7 +177,7 @@ class Scores(Result):
         [0.0, 2.0]
         """
         self._require_projection("directional distance")
-        spec, measure = self._spec, Directional(self._spec.design, direction)
+        spec, measure = self._spec, Directional(self._spec.design, direction, self._spec.by)
         netputs, reference = (spec.netputs, spec.reference) if data is None else spec.other_units(data)
         found = spec.evaluate(measure, (netputs, reference))
         _warn_of_infinite(measure, netputs, found["delta"])
@@ -220,7 +222,9 @@ class Scores(Result):
         The scaled side is worth 1. An efficient unit usually has many such weights, of which this is one set.
         """
         multipliers = np.where(np.isfinite(self._scores)[:, None], self._multipliers + 0.0, np.nan)
-        return self._spec.netputs.units.frame(multipliers, [*self._spec.netputs.names, "intercept"])
+        return self._spec.netputs.units.frame(
+            multipliers, [*beside("intercept", self._spec.netputs.names), "intercept"]
+        )
 
     @property
     def scale_efficiency(self) -> pd.Series:
@@ -285,7 +289,7 @@ class Scores(Result):
         >>> bool((result.corrected <= result.efficiency).all())
         True
         """
-        measure = self._measure if direction is None else Directional(self._spec.design, direction)
+        measure = self._measure if direction is None else Directional(self._spec.design, direction, self._spec.by)
         replicator = Replicator(seed, n_jobs, progress)
         return bootstrap_scores(self._spec, measure, method, bandwidth, subsample, replications, level, replicator)
 

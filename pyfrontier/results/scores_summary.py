@@ -11,7 +11,7 @@ from pyfrontier.measures.base import Measure
 from pyfrontier.measures.directional import Directional
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import Specification
-from pyfrontier.report import Summary, quartiles
+from pyfrontier.report import Summary, beside, quartiles
 
 CROWDED = 0.4  # with this share of units efficient, the summary suggests fewer variables
 
@@ -38,7 +38,10 @@ def summarise(
                 "pf.rank orders them by importance, and pf.select tests which to keep."
             )
     if isinstance(measure, Directional):
-        notes.append("Inputs and outputs both have negative values, so there is no radial score.")
+        notes.append(
+            "Inputs and outputs both have negative values, so there is no radial score. "
+            "For one from 0 to 1, take 1 less the delta of .ddf('range')."
+        )
         tables["Projection along the mean unit"] = projection_table(spec.netputs, scores, found["projection"])
     elif isinstance(measure, Radial) and len(names) == 1:
         delta = 1 - scores if measure.orientation == "input" else scores - 1
@@ -57,4 +60,4 @@ def group_means(columns: Columns, codes: np.ndarray, labels: pd.Index) -> pd.Dat
 
 
 def projection_table(netputs: Netputs, delta: Floats, projection: Floats) -> pd.DataFrame:
-    return netputs.units.frame(np.c_[delta, netputs.as_data(projection)], ["delta", *netputs.names])
+    return netputs.units.frame(np.c_[delta, netputs.as_data(projection)], ["delta", *beside("delta", netputs.names)])

@@ -60,6 +60,10 @@ class Hull(Polyhedron):
     weak: Bools | None = None
     trade_offs: Floats | None = None
 
+    @property
+    def is_bounded(self) -> bool:  # type: ignore[override]
+        return self.trade_offs is None
+
     def distance(self, origin: Floats, direction: Floats, points: Points) -> Floats:
         return self.project(origin, direction, points).objective
 
@@ -84,11 +88,12 @@ class Hull(Polyhedron):
         return Generators(np.concatenate(blocks, axis=-1), np.concatenate(owners), omit)
 
     def floors(self, points: Points) -> Constraints | None:
-        """No trade-off may take an input that is never negative below zero."""
+        """No trade-off may take an input or a bad output that is never negative below zero."""
         if self.trade_offs is None:
             return None
         count, d = points.z.shape
-        inputs = np.flatnonzero(self.z.reshape(-1, d)[:, : self.m].max(axis=0) <= 0)
+        z = self.z.reshape(-1, d)
+        inputs = np.flatnonzero((z.max(axis=0) <= 0) & ((np.arange(d) < self.m) | z.any(axis=0)))
         no_variables, size = np.zeros((count, 0, len(inputs))), self.size(points.z)[:, inputs]
         return Constraints(-np.eye(d)[inputs], no_variables, np.zeros(size.shape), size)
 

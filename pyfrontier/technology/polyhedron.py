@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyfrontier.core.arrays import Floats, Ints
-from pyfrontier.core.errors import SolverError, UnavailableError
+from pyfrontier.core.errors import SolverError, SpreadError, UnavailableError
 from pyfrontier.solvers import LinearBatch, LinearSolution
 from pyfrontier.technology.base import ON_FRONTIER, Benchmarks, Points, Technology
 
@@ -37,6 +37,7 @@ class Polyhedron(Technology):
     """A technology that linear constraints describe."""
 
     rts: str
+    is_bounded: bool = False  # whether every step that does not stand still must leave the set
 
     @abstractmethod
     def generators(self, without: Ints | None) -> Generators:
@@ -53,6 +54,7 @@ class Polyhedron(Technology):
         slack_weights: ArrayLike = 0.0,
         free: ArrayLike = False,
         constraints: Constraints | None = None,
+        may_be_unbounded: ArrayLike = False,
     ) -> LinearSolution:
         """For each point, maximise objective . t + slack_weights . s subject to
 
@@ -82,6 +84,8 @@ class Polyhedron(Technology):
         sample = 0 if points.sample is None else points.sample
         parts = {"objective": objective, "slack_weights": weights, "free": free, "equal": equal, "sample": sample}
         out = self.solver.solve(LinearBatch.of(reference, right, size, columns=variables, omit=omit, **parts))
+        if self.is_bounded and (out.objective == np.inf).any(where=np.logical_not(may_be_unbounded)):
+            raise SpreadError("Some scores pass a billion, which the solvers take for no limit.")
         out.multipliers[:, d] *= sign
         peers = np.append(units, -1)[out.peers]  # padding stays -1
         return out._replace(peers=peers, slack=out.slack[:, :d], multipliers=out.multipliers[:, : d + 1])
@@ -90,7 +94,8 @@ class Polyhedron(Technology):
         """The program behind `distance`, with its peers and multipliers."""
         column = np.zeros((len(origin), 1, origin.shape[1] + 1))
         column[:, 0, :-1] = -direction
-        return self.program(origin, points, columns=column, objective=1.0, free=True)
+        still = ~direction.any(axis=1)
+        return self.program(origin, points, columns=column, objective=1.0, free=True, may_be_unbounded=still)
 
     def benchmarks(self, points: Points, weights: Floats) -> Benchmarks:
         found, size = self._most_slack(points.z, weights, points), self.size(points.z)

@@ -210,11 +210,11 @@ def test_bad_outputs_and_fixed_inputs(rts, small):
         return -plain.minimum(cost, rows[:3], [x[i], land[i], -y[i]], rts, count, bounds, rows[3:], [bad[i]])
 
     formula = "y1 + bad(y2) ~ x1 + fixed(x2)"
-    fit = pf.dea(formula, data, rts=rts)
+    fit = pf.dea(formula, data, rts=rts, disposal="weak")
     assert_allclose(fit.ddf("both")["delta"], [distance(i, np.arange(n)) for i in range(n)], atol=1e-8)
     assert_array_equal(fit.targets["x2"], land)
     assert fit.contains(data).all()
-    left_out = [pf.dea(formula, data.drop(i), rts=rts).predict(data.loc[[i]])[i] for i in range(n)]
+    left_out = [pf.dea(formula, data.drop(i), rts=rts, disposal="weak").predict(data.loc[[i]])[i] for i in range(n)]
     assert_allclose(fit.super_efficiency, left_out)
 
 
@@ -231,3 +231,60 @@ def test_bounds_on_multipliers(rts, small):
     assert (fit.targets >= 0).all(axis=None)
     with pytest.raises(pf.FrontierError, match="Widen"):
         pf.dea(*small, rts=rts, ratios={("x1", "x2"): (2, 3), ("x2", "x1"): (2, 3)})
+
+
+@pytest.mark.parametrize(("column", "direction"), [("nonoriented", ""), ("input", "input "), ("output", "output ")])
+@pytest.mark.parametrize("solver", plain.SOLVERS)
+def test_the_range_direction_against_exact_answers(column, direction, solver):
+    fit = pf.dea("sales + profit ~ cost + staff_change", pd.read_csv(plain.ANSWERS / "negative.csv"), solver=solver)
+    expected = pd.read_csv(plain.ANSWERS / "negative.expected.csv")[f"rdm_{column}"]
+    assert_allclose(1 - fit.ddf(f"{direction}range")["delta"], expected, atol=1e-8)
+
+
+def test_the_advice_on_a_negative_output_leads_to_scores_that_tell_units_apart():
+    clubs = {"wages": [30, 20, 25, 10], "points": [70, 55, 40, 35], "goal_diff": [25, 5, -10, -15]}
+    with pytest.raises(pf.FrontierError, match=r"'goal_diff' is negative.*\.ddf\('range'\)"):
+        pf.dea("points + goal_diff ~ wages", clubs, orientation="output")
+    assert_allclose(pf.dea("points + goal_diff ~ wages", clubs).ddf("range")["delta"], [0, 0, 5 / 13, 0])
+
+
+def test_a_fit_with_no_radial_score_does_all_that_a_result_does(tmp_path):
+    shops = {"staff": [2, 4, 3, 8], "delay": [-1, 3, 1, 4], "sales": [5, 5, 8, 6], "margin": [1, -2, 2, -1]}
+    fit = pf.dea("sales + margin ~ staff + delay", shops)
+    for ending in ("csv", "html"):
+        fit.save(tmp_path / f"shops.{ending}")
+    assert_allclose(pd.read_csv(tmp_path / "shops.csv")["delta"], fit.ddf("mean")["delta"])
+    assert (fit.delta > 0).tolist() == [False, True, False, True] and not fit.higher_is_better
+    with pytest.raises(pf.FrontierError, match="no 'efficiency'"):
+        _ = fit.efficiency
+
+
+@pytest.mark.parametrize("solver", plain.SOLVERS)
+def test_a_spread_past_the_solvers_is_refused_by_name(solver):
+    data, options = {"x": [1e-7, 1e-7, 5, 1, 2], "y": [3, 7, 1e-7, 1e-7, 1e-7]}, {"rts": "crs", "solver": solver}
+    for call in (
+        lambda: pf.dea("y ~ x", data, orientation="output", **options),
+        lambda: pf.dea("y ~ x", data, **options).ddf("output"),
+        lambda: pf.additive("y ~ x", data, **options),
+        lambda: pf.revenue_efficiency("y ~ x", data, prices={"y": 1}, **options),
+    ):
+        with pytest.raises(pf.FrontierError, match=r"'y' has the widest spread, from 1e-07 for unit 2 to 7 for unit 1"):
+            call()
+
+
+def test_ids_that_repeat_lead_to_by(recwarn):
+    panel = {"clinic": list("ABAB"), "year": [2010, 2010, 2020, 2020], "staff": [2, 4, 2, 4], "visits": [4, 6, 8, 12]}
+    with pytest.warns(pf.FrontierWarning, match="ids in 'clinic' repeat, for units A, B.*by="):
+        pf.dea("visits ~ staff", panel, id="clinic", rts="crs")
+    assert_allclose(pf.dea("visits ~ staff", panel, id="clinic", rts="crs", by="year").efficiency, [1, 0.75, 1, 0.75])
+    assert not recwarn.list
+
+
+def test_variables_may_share_the_names_of_a_results_columns():
+    data = LINE.rename(columns={"x": "intercept", "y": "delta"}).assign(efficiency=1)
+    fit, usual = pf.dea("delta ~ intercept", data, by="efficiency"), pf.dea("y ~ x", LINE)
+    assert list(fit.ddf()) == ["delta", "intercept", "delta (data)"]
+    assert list(fit.multipliers) == ["intercept (data)", "delta", "intercept"]
+    assert list(fit.to_frame()) == ["efficiency (data)", "efficiency"]
+    assert_allclose(fit.ddf(), usual.ddf())
+    assert_allclose(fit.efficiency, usual.efficiency)

@@ -12,6 +12,7 @@ from scipy.optimize import linprog
 import pyfrontier as pf
 from tests import plain
 from tests.awkward import awkward
+from tests.bundled import FORMULAS
 from tests.plain import CONVEX, SOLVERS, matrices, samples
 
 pytestmark = pytest.mark.filterwarnings("ignore:The result is infinite")
@@ -217,7 +218,7 @@ def test_the_screen_finds_outliers_that_hide_each_other():
     data.loc[[3, 4]] = [200.0, 10, 10, 10]
     screen = pf.outliers(formula, data)
     assert list(np.flatnonzero(screen.flagged)) == [3, 4]
-    assert screen.super_efficiency[3] == 1
+    assert screen.super_efficiency[3] == 1 and screen.hidden_by[3] == "4"
     assert_allclose(screen.order_m_input[5], pf.order_m(formula, data, m=2).efficiency[5], rtol=0.2)
 
 
@@ -237,3 +238,16 @@ def test_a_model_refuses_a_role_that_it_cannot_honour(small):
         with pytest.raises(pf.FrontierError, match=r"cannot honour bad\(y2\)"):
             function("y1 + bad(y2) ~ x1 + x2", small[1])
     assert (pf.sbm("y1 ~ x1 + fixed(x2)", small[1]).slacks["x2"] == 0).all()
+
+
+@pytest.mark.parametrize("rts", ["vrs", "fdh"])
+def test_a_flagged_unit_that_looks_inefficient_names_the_outliers_that_hide_it(rts):
+    formula, banks = FORMULAS["banks"], pf.load("banks")
+    table = pf.outliers(formula, banks, id="bank", rts=rts).to_frame()
+    hidden = table.query("flagged and super_efficiency <= 1.5")
+    assert rts == "fdh" or {169, 188, 237} <= set(hidden.index)
+    for bank, text in hidden["hidden_by"].items():
+        hiders = [int(label) for label in text.split(", ")]
+        assert table.loc[hiders, "flagged"].all()
+        without = pf.outliers(formula, banks[~banks["bank"].isin(hiders)], id="bank", rts=rts)
+        assert without.super_efficiency[bank] > hidden["super_efficiency"][bank]

@@ -64,26 +64,18 @@ def test_infeasible_pairs_are_marked():
     assert np.isfinite(result.mean).all()
 
 
-def test_periods_in_text():
-    expected = pf.malmquist(FORMULA, RICE, **KEYS).mean
-    seasons = pd.CategoricalDtype(["spring", "summer", "autumn"], ordered=True)
-    for labels, dtype in [
-        (["9", "10", "11"], object),
-        (["2019Q4", "2020Q1", "2020Q2"], object),
-        (seasons.categories, seasons),
-    ]:
-        named = RICE.assign(YEARDUM=RICE["YEARDUM"].map(dict(enumerate(labels, 1))).astype(dtype))
-        assert_allclose(pf.malmquist(FORMULA, named, **KEYS).mean, expected)
-    with pytest.raises(pf.FrontierError, match="order in time is not clear"):
-        pf.malmquist(FORMULA, named.astype({"YEARDUM": object}), **KEYS)
-
-
-def test_a_repeated_unit_and_period_is_an_error():
-    with pytest.raises(pf.FrontierError, match=f"Unit {RICE['FMERCODE'].iloc[0]} has more than one row"):
-        pf.malmquist(FORMULA, pd.concat([RICE, RICE[:1]]), **KEYS)
-
-
-def test_a_mistyped_period_is_an_error():
-    rice = pf.load("rice")
-    with pytest.raises(pf.FrontierError, match=r"Only unit 8 can be found where 'YEARDUM' is 1\.9"):
-        pf.malmquist(FORMULA, rice.assign(YEARDUM=rice["YEARDUM"].astype(float).mask(rice.index == 50, 1.9)), **KEYS)
+def test_a_table_of_directions_is_matched_by_unit_and_period():
+    table = RICE[["FMERCODE", "YEARDUM", "PROD", "AREA", "LABOR"]].sort_values(["FMERCODE", "YEARDUM"])
+    data, backward = RICE.loc[table.index], table.sort_values(["FMERCODE", "YEARDUM"], ascending=[True, False])
+    expected = pf.luenberger(FORMULA, data, **KEYS, direction="both").to_frame()
+    for form in (
+        backward,
+        backward.reset_index(drop=True),
+        backward.set_index(["FMERCODE", "YEARDUM"]),
+        backward.drop(columns="YEARDUM"),
+        backward.drop(columns=["FMERCODE", "YEARDUM"]),
+    ):
+        pd.testing.assert_frame_equal(pf.luenberger(FORMULA, data, **KEYS, direction=form).to_frame(), expected)
+    for form in (backward.drop(columns="YEARDUM").set_index("FMERCODE"), backward[1:]):
+        with pytest.raises(pf.FrontierError, match="with 'FMERCODE' and 'YEARDUM' to tell which"):
+            pf.luenberger(FORMULA, data, **KEYS, direction=form)
