@@ -15,7 +15,7 @@ import pandas as pd
 
 import pyfrontier as pf
 from pyfrontier.core.errors import FileError, OptionError
-from pyfrontier.report.export import ENDINGS, check_destination
+from pyfrontier.report.export import ENDINGS, destination
 from pyfrontier.verbs import VERBS
 
 COMMANDS = {verb.command: verb.function for verb in VERBS if verb.command}
@@ -56,10 +56,16 @@ OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
     "n_jobs": (int, "workers; one for each core if left out"),
 }
 FILE_OPTIONS = {
-    "sheet": "the workbook's sheet, if it has several tables",
-    "header": "the row that holds the column names, from 1",
+    "sheet": "the workbook's sheet, by name or by position from 0",
+    "header": "the row that holds the column names, from 1; several rows, as 1,2; or 0 for none",
+    "names": "column names with commas between, for a file that has none",
+    "columns": "the spreadsheet columns that hold the table, as A:C",
+    "separator": "the character between fields, if the file leaves it open",
     "decimal": "the decimal mark, if the file leaves it open",
-    "encoding": "the text's encoding, if it is not UTF-8, UTF-16 or Windows-1252",
+    "encoding": "the text's encoding, if it is not UTF-8 or UTF-16",
+    "text": "columns to keep as text, with commas between",
+    "keep": "rows to read as units whatever they look like, as 3,7-9; or all",
+    "skip": "rows to leave out, as 3,7-9; or doubtful",
 }
 
 
@@ -88,6 +94,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _say(message: str) -> None:
+    """Print one line, in which the reader's advice, such as skip="3", is spelt as a command-line option."""
+    options = "|".join(FILE_OPTIONS)
+    message = re.sub(rf'\b({options})=(?=["\d])', r"--\1 ", message)
+    message = re.sub(rf"`({options})`", r"--\1", message)
     print("pyfrontier:", " ".join(message.splitlines()), file=sys.stderr)
 
 
@@ -97,9 +107,9 @@ def _run(options: dict[str, Any]) -> None:
     if output is not None:
         _check_output(output, source or options.get("checkpoint"))
     if source is not None:
-        reading = {name: options.pop(name, None) for name in FILE_OPTIONS}
+        reading = {name: options.pop(name) for name in FILE_OPTIONS if name in options}
         labels = [options[name] for name in ("id", "time", "by") if name in options]
-        table = pf.read(source, text=[options["id"]] if "id" in options else [], **reading)
+        table = _read(source, reading, options.get("id"))
         options["data"] = _in_users_case(table, options["formula"], labels)
     result: Any = function(**options)
     summaries = [result.summary()]
@@ -111,10 +121,26 @@ def _run(options: dict[str, Any]) -> None:
     print(*summaries, sep="\n\n", flush=True)
 
 
+def _read(source: Path, options: dict[str, Any], id_column: str | None) -> pd.DataFrame:
+    for option in ("names", "text"):
+        if option in options:
+            options[option] = [name.strip() for name in options[option].split(",")]
+    text = options.pop("text", [])
+    if id_column is None or id_column in text:
+        return pf.read(source, text=text, **options)
+    # As numbers, the ids 1.1 and 1.10 would be one unit. Plain whole numbers lose nothing, and sort better.
+    table = pf.read(source, text=[*text, id_column], **options)
+    for name, ids in table.items():
+        if name.casefold() == id_column.casefold() and all(re.fullmatch(r"[1-9]\d{0,14}", str(i)) for i in ids):
+            table[name] = ids.astype("int64")
+    return table
+
+
 def _check_output(output: Path, source: Path | None) -> None:
     """Before any work is done."""
-    check_destination(output)
+    output = destination(output)
     if source is not None:
+        source = source.expanduser()
         is_linked = output.exists() and source.exists() and output.samefile(source)
         if is_linked or output.resolve() == source.resolve():
             raise FileError(f"--output would overwrite {source}. Name another file.")
@@ -141,7 +167,7 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument("formula", help="'outputs ~ inputs', in quotes")
             command.add_argument("file", type=Path, help="a CSV, TSV, Excel, Stata or Parquet file")
             for option, text in FILE_OPTIONS.items():
-                command.add_argument(f"--{option}", type=int if option == "header" else str, help=text)
+                command.add_argument(f"--{option}", help=text)
         command.add_argument("--output", type=Path, help=f"write the results to a file: {', '.join(ENDINGS)}")
         if name in ("rank", "dea", "ocem"):
             command.add_argument(

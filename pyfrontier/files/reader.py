@@ -1,12 +1,8 @@
 """From a file to a DataFrame."""
 
 import codecs
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -14,13 +10,14 @@ import pandas as pd
 
 from pyfrontier.core.checks import check_choice
 from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import FileError, FrontierError, OptionError, listing, warn
-from pyfrontier.files.cells import tidy, typed
-from pyfrontier.files.layout import find_table
-from pyfrontier.files.totals import without_totals
+from pyfrontier.core.errors import FileError, FrontierError, OptionError
+from pyfrontier.files.delimited import read_delimited
+from pyfrontier.files.frames import is_stata, read_parquet, read_stata
+from pyfrontier.files.review import Review, Rows, row_numbers
+from pyfrontier.files.table import find_table
+from pyfrontier.files.workbooks import read_workbook
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-SEPARATORS = "\t;|,"  # the comma last, because it may be a decimal mark
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel's older container
 
 
 @entry_point
@@ -28,103 +25,150 @@ def read(
     path: str | PathLike[str],
     *,
     sheet: str | int | None = None,
-    header: int | None = None,
+    header: int | str | Sequence[int] | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     text: Collection[str] = (),
+    names: Sequence[str] | None = None,
+    columns: str | None = None,
+    separator: str | None = None,
+    keep: Rows = (),
+    skip: Rows = (),
 ) -> pd.DataFrame:
-    """Read a table from a CSV, TSV, Excel, Stata or Parquet file.
+    """Read a table from a CSV, TSV, Excel, OpenDocument, Stata or Parquet file.
 
-    The separator, the decimal mark and the header's row are found from the file. Titles, empty rows and stray spaces
-    are skipped, and so, with a warning, are totals, footnotes and a row of measurement units.
-    Identifiers such as 007 stay as typed.
+    The separator, the decimal mark and the header's row are found from the file. A row under the header is left out
+    only if the file shows that it is no unit, such as a total that adds up, and a warning then names it. Where the file
+    could be read in two ways, an error names the row and the option that settles it. Rows are counted from 1, as a
+    spreadsheet shows them.
 
     Parameters
     ----------
-    path : path
-        Its ending tells the format. An unknown ending is read as delimited text.
+    path : str or path
+        The file. Its content tells the format, whatever its ending.
     sheet : str or int, optional
-        Its name, or its position from 0. Needed if a workbook has several tables.
-    header : int, optional
-        The header's row, counted from 1 as a spreadsheet does. Needed if most column names are numbers.
+        A workbook's sheet, by its name or its position from 0. Needed if several sheets hold tables.
+    header : int or list of int, optional
+        The row that holds the column names, or several rows whose names are joined. 0 means that there is no header:
+        the columns are then V1, V2 and so on, unless `names` is given.
     decimal : {".", ","}, optional
-        Needed if no number in the file settles what 1,234 means.
+        The decimal mark. Needed if the file does not show what 1,234 means.
     encoding : str, optional
-        Needed for text in anything but UTF-8, UTF-16 and Windows-1252.
-    text : list of str
-        Columns to keep as typed, even if they look like numbers.
+        A text file's encoding, such as "gbk". It is an error if the bytes do not fit it. If it is left out, the file is
+        read as UTF-8, as UTF-16 or, with a warning, as Windows-1252.
+    text : list of str, optional
+        Columns to keep as text, even if they look like numbers. In a Stata file, these columns get their value labels.
+    names : list of str, optional
+        Column names for a file that has none. Give `header` as well to replace the names in that row.
+    columns : str, optional
+        The range of spreadsheet columns that holds the table, such as "A:C". Needed if tables stand side by side.
+    separator : str, optional
+        The character between the fields of a text file. A space stands for any run of spaces and tabs.
+    keep : "all", int, list of int or str, optional
+        Rows to read as units, whatever they look like, such as 7, [3, 7] or "3,7-9". "all" keeps every row under the
+        header that is not empty or named by `skip`.
+    skip : "doubtful", int, list of int or str, optional
+        Rows to leave out, such as 7, [3, 7] or "3,7-9". "doubtful" leaves out each row that would otherwise be asked
+        about, such as the hidden rows of a filtered sheet.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each unit. Columns hold numbers wherever their cells allow, and codes such as 007 stay text.
+        Row numbers in a first column without a name, as R and pandas write them, become the index.
+
+    Raises
+    ------
+    FrontierError
+        If the file cannot be read, or could be read in two ways.
+
+    Warns
+    -----
+    FrontierWarning
+        If rows were left out, or the encoding was guessed.
 
     Examples
     --------
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "farms.csv")
-    ...     _ = path.write_text("Farms, 2024\\n\\nfarm;land\\n007;1,5\\n")
+    ...     _ = path.write_text("Farms, 2024\\n\\nfarm;land\\n007;1,5\\n008;2,5\\n")
     ...     pf.read(path).to_dict("list")
+    ...     pf.read(path, skip=5).to_dict("list")
+    {'farm': ['007', '008'], 'land': [1.5, 2.5]}
     {'farm': ['007'], 'land': [1.5]}
     """
     if not isinstance(path, str | PathLike):
         raise OptionError(f"pf.read takes the path of a file, not a {type(path).__name__}.")
-    path, ending = Path(path).expanduser(), Path(path).suffix.lower()
-    text = [text] if isinstance(text, str) else text
-    if decimal is not None:
-        check_choice("decimal", decimal, (".", ","))
+    path = Path(path).expanduser()
+    text = _column_names("text", text)
+    names = None if names is None else _column_names("names", names)
+    header_rows = _header_rows(header, names)
+    review = Review(path.name, keep, skip)
+    _check_text_options(decimal, encoding, separator)
     if not path.is_file():
         raise FileError(f"There is no file {path}.")
+    with _explained_errors(path):
+        content = path.read_bytes()
+        if is_stata(content) or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
+            _refuse(path, encoding=encoding, names=names, columns=columns, skip=review.skipped or None)
+            read_frame = read_stata if is_stata(content) else read_parquet
+            return read_frame(content, path.name, text)
+        if content.startswith(WORKBOOK_SIGNATURES):
+            _refuse(path, encoding=encoding, separator=separator)
+            grid = read_workbook(content, path.name, sheet)
+        else:
+            grid = read_delimited(content, path.name, encoding, separator)
+    if columns is not None:
+        grid = grid.with_columns(columns)
+    return find_table(grid, header_rows, names, decimal, text, review)
+
+
+def _column_names(option: str, names: object) -> list[str]:
+    if isinstance(names, str):
+        return [names]
+    if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
+        raise OptionError(f"{option} must be a list of column names, not {names!r}.")
+    return list(names)
+
+
+def _header_rows(header: Rows | None, names: list[str] | None) -> list[int] | None:
+    """No rows if the file has no header, and None if it is to be found."""
+    if header is None:
+        return None if names is None else []
+    return sorted(row_numbers("header", header) - {0})
+
+
+def _check_text_options(decimal: str | None, encoding: str | None, separator: str | None) -> None:
+    if decimal is not None:
+        check_choice("decimal", decimal, (".", ","))
+    if separator is not None:
+        check_choice("separator", separator, (",", ";", "\t", "|", " ", ":"))
+    if encoding is not None:
+        try:
+            codecs.lookup(encoding)
+        except (LookupError, TypeError):
+            raise OptionError(f"There is no encoding {encoding!r}. Usual ones are utf-8, cp1252 and gbk.") from None
+
+
+def _refuse(path: Path, **options: object) -> None:
+    """Refuse options that the file's format has no use for, so that none is ignored in silence."""
+    given = [name for name, value in options.items() if value is not None]
+    if given:
+        raise OptionError(f"`{given[0]}` does not apply to {path.name}, which is not a text file. Leave it out.")
+
+
+@contextmanager
+def _explained_errors(path: Path) -> Iterator[None]:
     try:
-        if ending in (".dta", ".parquet", ".pq"):
-            return _stored_frame(pd.read_stata(path) if ending == ".dta" else pd.read_parquet(path))
-        rows, usual = (_sheet_rows(path, sheet), None) if ending in WORKBOOKS else _text_rows(path, encoding)
-    except FrontierError:
+        yield
+    except (FrontierError, Warning, MemoryError):  # a warning is raised under `python -W error`
         raise
-    except Exception as error:  # each library has its own errors for a damaged or mislabelled file
-        raise FileError(f"Cannot read {path} as a {ending or 'text'} file: {error}") from error
-    table, notes = find_table(rows, path.name, header, has_commas=usual is not None)
-    table, totals = without_totals(typed(table, decimal, usual, text))
-    if notes + totals:
-        warn(f"Left out rows of {path.name} that hold no unit's data: {listing(map(repr, totals + notes))}.")
-    return table
-
-
-def _stored_frame(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.reset_index(drop=not any(table.index.names) or any(name in table for name in table.index.names))
-    for name in table.select_dtypes("float32"):  # Stata's default type: take the decimals that it stands for
-        table[name] = table[name].to_numpy().astype(str).astype(float)
-    return table.rename(columns=lambda name: tidy(str(name)))
-
-
-def _sheet_rows(path: Path, sheet: str | int | None) -> list[list]:
-    sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine")
-    if sheet is None:
-        tables = [name for name, cells in sheets.items() if ((cells != "").sum(axis=1) > 1).sum() > 2] or list(sheets)[
-            :1
-        ]
-        if len(tables) > 1:
-            raise FileError(
-                f"{path.name} has tables on several sheets: {listing(tables, 20)}. Choose one with `sheet`."
-            )
-        sheet = tables[0]
-    if isinstance(sheet, int) and 0 <= sheet < len(sheets):
-        sheet = list(sheets)[sheet]
-    check_choice("sheet", sheet, sheets)
-    return sheets[sheet].to_numpy().tolist()
-
-
-def _text_rows(path: Path, encoding: str | None) -> tuple[list[list], str | None]:
-    """The file's rows, and the decimal mark if the separator settles it."""
-    from bs4 import UnicodeDammit
-
-    named = [codecs.lookup(encoding).name] if encoding else []
-    content = UnicodeDammit(path.read_bytes(), named, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in content:
-        raise FileError(f"{path.name} is not plain text. Check its ending, unpack it, or give `encoding`.")
-    content = re.sub(r'\A"?sep=."?', "", content)  # Excel's hint
-
-    def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(content, newline=""), delimiter=separator, skipinitialspace=True)
-
-    def regularity(separator: str) -> int:
-        return max(Counter(len(row) for row in islice(rows(separator), 500) if len(row) > 1).values(), default=0)
-
-    separator = max(SEPARATORS, key=regularity)
-    return list(rows(separator if regularity(separator) else " ")), "." if separator == "," else None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(
+            f"Line {line} of {path.name} is not valid {error.encoding} text. "
+            "Give the file's `encoding`, such as utf-8, cp1252, gbk or cp1250."
+        ) from None
+    except Exception as error:  # each library has its own errors for a damaged file
+        raise FileError(f"Cannot read {path}, which may be damaged, packed or locked by a password: {error}") from error

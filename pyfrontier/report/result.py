@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -31,9 +30,36 @@ class Result(ABC):
         """Draw the main picture on `ax`, or on a new figure, and return the axes."""
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write `to_frame()` as .csv, .xlsx, .json or .tex, or a report with plots as .html, by the path's ending."""
-        path = Path(path).expanduser()
-        export.check_destination(path)
+        """Write the main table, or a report with plots, to a file.
+
+        The names of units and variables stay text in every format. If writing fails, an existing file stays as it was.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which is replaced if it exists. Its ending chooses the format: .csv, .xlsx or .json for
+            `to_frame()` unrounded, .tex for the same table rounded, as a booktabs tabular, and .html for one page
+            with the summary, the plots and the table.
+
+        Returns
+        -------
+        None
+
+        Raises
+        ------
+        FrontierError
+            If the ending is not one of these, the folder does not exist, or the file cannot be written.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> fit = pf.dea("Energy ~ OPEX + CAPEX", pf.load("electricity"), id="firm")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     fit.save(pathlib.Path(folder, "scores.xlsx"))
+        ...     len(pf.read(pathlib.Path(folder, "scores.xlsx")))
+        89
+        """
+        path = export.destination(path)
         if path.suffix.lower() == ".html":
             export.write(path, export.report_bytes(self.summary(), self.to_frame(), self._pictures()))
         else:

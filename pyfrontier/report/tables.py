@@ -9,15 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-_LATEX = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "`": r"\`{}"}
-)
-
-
-def latex_text(text: str) -> str:
-    return text.translate(_LATEX)
+from pyfrontier.report.latex import latex_text
 
 
 def html_text(text: str) -> str:
@@ -65,10 +57,14 @@ class Grid:
         return "\n".join([*("  ".join(line).rstrip() for line in padded), self.footer]).rstrip()
 
     def html(self) -> str:
+        sides = ["right" if numeric else "left" for numeric in self.numeric]
+
         def row(cells: list[str], tag: str) -> str:
-            sides = ["right" if numeric else "left" for numeric in self.numeric]
-            pairs = zip(cells, sides, strict=True)
-            return f"<tr>{''.join(f'<{tag} style=text-align:{s}>{html_text(c)}</{tag}>' for c, s in pairs)}</tr>"
+            elements = [
+                f"<{tag} style=text-align:{side}>{html_text(cell)}</{tag}>"
+                for cell, side in zip(cells, sides, strict=True)
+            ]
+            return f"<tr>{''.join(elements)}</tr>"
 
         body = "\n".join(row(cells, "td") for cells in self.rows)
         footer = f"\n<p>{self.footer}</p>" if self.omitted else ""
@@ -94,19 +90,40 @@ def _latex_heading(text: str) -> str:
 def _cells(column: pd.Series) -> list[str]:
     """Floats share their decimals, as in R, unless that would print a small one as zero."""
     if column.dtype.kind != "f":
-        return ["" if pd.isna(v) else number(v) if isinstance(v, float) else str(v) for v in column.tolist()]
-    values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0
-    finite = np.abs(values[np.isfinite(values)])
-    typical = np.median(finite[finite > 0]) if finite.any() else 1.0
-    decimals = 0 if (finite == finite.round()).all() and typical > 1 else int(np.clip(4 - math.log10(typical), 0, 4))
-    return [
-        "" if math.isnan(v) else f"{v:.3g}" if 0 < abs(v) < 10.0**-decimals or abs(v) > 1e15 else f"{v:,.{decimals}f}"
-        for v in values.tolist()
-    ]
+        return [_mixed_cell(value) for value in column.tolist()]
+    values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0  # adding zero turns -0.0 into 0.0
+    decimals = _decimals(np.abs(values[np.isfinite(values)]))
+    smallest = 10.0**-decimals
+
+    def cell(value: float) -> str:
+        if math.isnan(value):
+            return ""
+        if 0 < abs(value) < smallest or abs(value) > 1e15:
+            return f"{value:.3g}"
+        return f"{value:,.{decimals}f}"
+
+    return [cell(value) for value in values.tolist()]
+
+
+def _mixed_cell(value: object) -> str:
+    if pd.isna(value):
+        return ""
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def _decimals(sizes: np.ndarray) -> int:
+    """Four for numbers up to 1, fewer for larger ones, and none for counts."""
+    typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
+    if typical > 1 and (sizes == sizes.round()).all():
+        return 0
+    return int(np.clip(4 - math.log10(typical), 0, 4))
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """In a terminal, where an East Asian character takes two places."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _padded(text: str, width: int, right: bool) -> str:

@@ -43,6 +43,7 @@ WAYS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("name", FORMULAS)
 def test_the_bundled_sets_saved_in_every_way(name, way, tmp_path):
@@ -51,15 +52,6 @@ def test_the_bundled_sets_saved_in_every_way(name, way, tmp_path):
     table.insert(1, "name", [f"Sähkö {k}" for k in table.index])
     WAYS[way](table, tmp_path / way)
     pd.testing.assert_frame_equal(pf.read(tmp_path / way), table, check_dtype=False, rtol=1e-14)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def from_text(content, **options):
-        (tmp_path / "file.csv").write_text(content, encoding="utf-8")
-        return pf.read(tmp_path / "file.csv", **options)
-
-    return from_text
 
 
 def test_numbers_as_people_type_them(read):
