@@ -1,0 +1,1 @@
+"""Frontiers that allow for noise, on arrays: the stochastic frontier's likelihood, and convex regression."""
