@@ -18,6 +18,7 @@ from pyfrontier.models.rts_test import rts_test
 from pyfrontier.models.russell import russell
 from pyfrontier.models.sbm import sbm
 from pyfrontier.models.second_stage import second_stage
+from pyfrontier.models.windows import windows
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
 from pyfrontier.results.regression import Regression
@@ -62,4 +63,5 @@ __all__ = [
     "select",
     "simulate",
     "study",
+    "windows",
 ]

@@ -35,6 +35,8 @@ OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
     "by": (str, "a column, such as the year, with a frontier for each value"),
     "time": (str, "the column that names the period"),
     "rts": (str, "returns to scale: vrs, crs, drs, irs or fdh"),
+    "reference": (str, "adjacent, global, sequential or biennial"),
+    "measure": (str, "radial, ddf or sbm"),
     "disposal": (str, "of bad() outputs: inequality or weak"),
     "orientation": (str, "input or output"),
     "method": (str, "shuffle, dual, dea, regression, elasticity or consensus"),

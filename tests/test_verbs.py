@@ -1,6 +1,7 @@
 """The contract that every row of the table of verbs keeps."""
 
 import inspect
+import re
 from itertools import product
 
 import numpy as np
@@ -38,6 +39,18 @@ static_cases = pytest.mark.parametrize(
 
 def test_the_table_has_every_function_that_fits_a_model():
     assert {verb.function.__name__ for verb in VERBS} == set(FUNCTIONS) - {"compare", "load", "read", "simulate"}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_help_stands_alone(name):
+    function = getattr(pf, name)
+    text = inspect.getdoc(function)
+    sections = set(re.findall(r"^(\w[\w ]*)\n-{3,}$", text, re.MULTILINE))
+    assert {"Parameters", "Returns", "Examples"} <= sections
+    assert "References" in sections or name in ("compare", "read")
+    described = text.split("Parameters\n")[1].split("Returns\n")[0]
+    entries = re.findall(r"^(\S[^:\n]*?)(?: :.*)?$", described, re.MULTILINE)
+    assert set(parameters(function)) <= {word.strip("*") for entry in entries for word in entry.split(", ")}
 
 
 @pytest.mark.parametrize("role", ["bad", "fixed"])

@@ -1,5 +1,6 @@
 """The checks that options share."""
 
+import math
 import numbers
 from collections.abc import Collection
 
@@ -36,3 +37,13 @@ def check_flag(option: str, value: object) -> None:
     """Refuse what is neither True nor False: the text "false" would count as true."""
     if value not in (True, False):
         raise OptionError(f"{option} must be True or False, not {value!r}.")
+
+
+def check_bounds(what: str, bounds: object) -> tuple[float, float]:
+    """A pair (low, high) as numbers. None leaves an end open."""
+    if isinstance(bounds, tuple | list) and len(bounds) == 2:
+        low, high = 0.0 if bounds[0] is None else bounds[0], math.inf if bounds[1] is None else bounds[1]
+        are_numbers = isinstance(low, numbers.Real) and isinstance(high, numbers.Real)
+        if are_numbers and 0 <= low <= high and high > 0 and low < math.inf:
+            return float(low), float(high)
+    raise OptionError(f"The bounds of {what} need a finite low with 0 <= low <= high, and high > 0: not {bounds!r}.")

@@ -86,6 +86,12 @@ def evaluate(measure: Measure, points: Points, reference: Reference, technologie
     return reference.gather(technologies, lambda technology, rows: measure.evaluate(technology, points.take(rows)))
 
 
+def at_projection(technology: Technology, points: Points, projection: Floats) -> Benchmarks:
+    """The projection itself as the target, with its peers. A slack is negative where the mix must change."""
+    found = technology.benchmarks(Points(projection), np.zeros(projection.shape))
+    return found._replace(slack=projection - points.z)
+
+
 def reasons(netputs: Netputs, *cases: tuple[Bools, str]) -> list[str]:
     """A sentence for each case that some unit falls under."""
     return [f"The result is infinite for {netputs.units.name(which)}: {why}." for which, why in cases if which.any()]

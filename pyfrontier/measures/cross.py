@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pyfrontier.core.arrays import Columns, Floats, Ints
-from pyfrontier.core.errors import SolverError
+from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
+from pyfrontier.core.errors import OptionError, SolverError
 from pyfrontier.core.parallel import slices, spread
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure
@@ -25,20 +25,25 @@ class PeerAppraisal(Measure):
     title = "Cross-efficiency"
     projects = False
 
+    @property
+    def costs(self) -> Bools:
+        """The denominator of an appraisal: the inputs and the bad outputs."""
+        return self.design.signs < 0
+
     def points(self, netputs: Netputs, reference: Reference) -> Points:
         for side in ORIENTATIONS:
             check_scalable(netputs, side)
-        netputs.require_positive("Another unit's weights could make its cost zero. Use pf.dea.", self.design.is_input)
+        netputs.require_positive("Another unit's weights could make its cost zero. Use pf.dea.", self.costs)
         return Points(netputs.z)
 
     def evaluate(self, technology: Technology, points: Points) -> Columns:
-        own = technology.farrell(points, self.design.is_input)
+        own = technology.farrell(points, self.costs)
         if technology not in self._chosen:  # the first points to be scored are the technology's own units
-            self._chosen[technology] = _secondary_goal(convex(technology, self.title), own, self.goal)
+            self._chosen[technology] = _secondary_goal(convex(technology, self.title), own, self.costs, self.goal)
         (multipliers, raters), solver = _distinct(self._chosen[technology]), technology.solver
 
         def summed(rows: slice) -> Floats:
-            return np.einsum("ik,k->i", _ratios(points.z[rows], technology.m, multipliers), raters.astype(float))
+            return np.einsum("ik,k->i", _ratios(points.z[rows], self.costs, multipliers), raters.astype(float))
 
         sums = spread(summed, slices(len(own), 200_000 // len(raters)), solver.threads, "appraisals", solver.progress)
         mean = snapped(np.concatenate(sums) / raters.sum())
@@ -46,17 +51,19 @@ class PeerAppraisal(Measure):
 
     def appraisals(self, technology: Technology) -> Floats:
         """The technology's units (rows) at each one's multipliers (columns)."""
-        return snapped(_ratios(technology.z, technology.m, self._chosen[technology]))
+        return snapped(_ratios(technology.z, self.costs, self._chosen[technology]))
 
 
-def _secondary_goal(hull: Polyhedron, own: Floats, goal: str) -> Floats:
+def _secondary_goal(hull: Polyhedron, own: Floats, inputs: Bools, goal: str) -> Floats:
     """The multipliers that keep a unit's `own` score and, with v . (the others' inputs) = 1, give the others' outputs
     the highest value, or if aggressive the lowest.
 
     They are the multipliers of a radial program for the other units' mean, with one more column that holds the unit's
     own projection to a profit of zero.
     """
-    z, inputs = hull.z, np.arange(hull.z.shape[1]) < hull.m
+    if not (np.isfinite(own) & (own > 0)).all():
+        raise OptionError("No multipliers within `ratios` fit these units. Widen the bounds.")
+    z = hull.z
     others = (z.sum(axis=0) - z) / (len(z) - 1)
     # In whole-number data the goal itself can tie. A trace of each variable's spread settles that, whatever the order.
     variation = z.std(axis=0) / np.abs(z).mean(axis=0).clip(1e-300)
@@ -81,9 +88,9 @@ def _secondary_goal(hull: Polyhedron, own: Floats, goal: str) -> Floats:
     raise SolverError("No multipliers keep a unit's own score. Look for values far from the rest of their column.")
 
 
-def _ratios(z: Floats, m: int, multipliers: Floats) -> Floats:
+def _ratios(z: Floats, costs: Bools, multipliers: Floats) -> Floats:
     """Units x raters."""
-    return (z[:, m:] @ multipliers[:, m:].T) / (-z[:, :m] @ multipliers[:, :m].T)
+    return (z[:, ~costs] @ multipliers[:, ~costs].T) / (-z[:, costs] @ multipliers[:, costs].T)
 
 
 def _distinct(multipliers: Floats) -> tuple[Floats, Ints]:

@@ -8,7 +8,7 @@ import numpy as np
 from pyfrontier.core.arrays import Bools, Columns, Floats
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.amounts import Amounts, columns_named, per_variable
-from pyfrontier.measures.base import Measure
+from pyfrontier.measures.base import Measure, at_projection
 from pyfrontier.measures.directional import directional_distance
 from pyfrontier.measures.radial import check_scalable
 from pyfrontier.measures.reference import Reference
@@ -68,9 +68,8 @@ class Economic(Measure):
         return parts | {self.goal: actual, f"best_{self.goal}": best, "projection": projection}
 
     def benchmarks(self, technology: Technology, points: Points, projection: Floats) -> Benchmarks:
-        """The best quantities and their peers. What has no price stays as it is."""
-        found = technology.benchmarks(Points(projection), np.zeros(projection.shape))
-        return found._replace(slack=projection - points.z)
+        """What has no price stays as it is."""
+        return at_projection(technology, points, projection)
 
     def _optimise(self, technology: Technology, points: Points) -> tuple[Floats, Floats]:
         """Maximise prices . netputs over the priced quantities, with the others held. Returns it and those netputs."""

@@ -1,59 +1,62 @@
-"""A long panel: units matched across adjacent periods, and their distances to both periods' frontiers."""
+"""A long panel: each row's unit and period, and the pairs of rows between which change is measured."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.arrays import Ints
 from pyfrontier.core.errors import DataError
 from pyfrontier.formula import Netputs
-from pyfrontier.measures.base import Measure, evaluate
 from pyfrontier.measures.periods import check_strays, ordered_periods
-from pyfrontier.measures.reference import Reference, rows_by_code
-from pyfrontier.measures.specification import Specification
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Each pair is one unit's rows in two adjacent periods."""
-
-    period: Ints  # of each row
-    ends: Ints  # the earlier and the later row of each pair
-    pairs: pd.DataFrame  # unit, from, to
-    periods: pd.Index
-    gaps: pd.Index  # the units that leave and come back
+    unit: Ints  # of each row, as a position in `units`
+    period: Ints  # of each row, as a position in `periods`
+    units: pd.Index
+    periods: pd.Index  # in the order of time
 
     @classmethod
     def of(cls, netputs: Netputs, id: str, time: str) -> "Panel":
-        (unit, names), (period, periods) = netputs.groups(id), ordered_periods(netputs, time)
+        (unit, units), (period, periods) = netputs.groups(id), ordered_periods(netputs, time)
         check_strays(netputs, time, unit, period, periods)
-        order = np.lexsort((period, unit))
-        same_unit, gap = np.diff(unit[order]) == 0, np.diff(period[order])
-        if len(repeats := order[1:][same_unit & (gap == 0)]):
+        if len(repeats := np.flatnonzero(pd.Index(unit * len(periods) + period).duplicated())):
             raise DataError(
-                f"Unit {names[unit[repeats[0]]]} has more than one row where {time!r} is "
+                f"Unit {units[unit[repeats[0]]]} has more than one row where {time!r} is "
                 f"{periods[period[repeats[0]]]}. Keep one row for each unit and period."
             )
-        earlier, later = order[:-1][same_unit & (gap == 1)], order[1:][same_unit & (gap == 1)]
-        if not len(earlier):
-            raise DataError(f"No unit in {id!r} appears in two adjacent periods of {time!r}. Check both columns.")
-        gaps = names[np.unique(unit[order[1:][same_unit & (gap > 1)]])]
-        pairs = {"unit": names[unit[earlier]], "from": periods[period[earlier]], "to": periods[period[later]]}
-        return cls(period, np.array([earlier, later]), pd.DataFrame(pairs), periods, gaps)
+        return cls(unit, period, units, periods)
 
-    def cross_period(self, spec: Specification, measure: Measure) -> Floats:
-        """Scores: frontier (earlier, later) x data (earlier, later) x pairs."""
-        return self._scores(spec, measure, *np.broadcast_arrays(self.period[self.ends][:, None], self.ends[None]))
+    @cached_property
+    def order(self) -> Ints:
+        """The rows by unit, and then by period."""
+        return np.lexsort((self.period, self.unit))
 
-    def own_period(self, spec: Specification, measure: Measure) -> Floats:
-        """Scores of the earlier and the later data of each pair, against the frontier of their own period."""
-        return self._scores(spec, measure, self.period[self.ends], self.ends)
+    @cached_property
+    def ends(self) -> Ints:
+        """The earlier and the later row of each pair: one unit's rows in two adjacent periods."""
+        adjacent = self._steps == 1
+        return np.array([self.order[:-1][adjacent], self.order[1:][adjacent]])
 
-    def _scores(self, spec: Specification, measure: Measure, frontier: Ints, rows: Ints) -> Floats:
-        n = len(self.period)
-        wanted, place = np.unique(frontier * n + rows, return_inverse=True)  # each frontier and row only once
-        reference = Reference(spec.netputs.z, rows_by_code(self.period), judged_by=wanted // n)
-        with spec.netputs.naming_spread():
-            found = evaluate(measure, spec.points(measure).take(wanted % n), reference, reference.fit(spec.estimator))
-        return found[measure.name][place].reshape(rows.shape)
+    @property
+    def pairs(self) -> pd.DataFrame:
+        earlier, later = self.period[self.ends]
+        units = self.units[self.unit[self.ends[0]]]
+        return pd.DataFrame({"unit": units, "from": self.periods[earlier], "to": self.periods[later]})
+
+    @property
+    def units_with_gaps(self) -> pd.Index:
+        """Those that leave and come back."""
+        return self.units[np.unique(self.unit[self.order[1:][self._steps > 1]])]
+
+    def rows_between(self, first: int, last: int) -> Ints:
+        """The rows of the periods from `first` to `last`, both included."""
+        return np.flatnonzero((first <= self.period) & (self.period <= last))
+
+    @property
+    def _steps(self) -> Ints:
+        """The periods from each row in `order` to the next, or 0 where the next is another unit's."""
+        return np.diff(self.period[self.order]) * (np.diff(self.unit[self.order]) == 0)

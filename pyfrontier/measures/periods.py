@@ -18,7 +18,7 @@ def ordered_periods(netputs: Netputs, time: str) -> tuple[Ints, pd.Index]:
     codes, labels = netputs.groups(time)
     if getattr(netputs.extras[time].dtype, "ordered", False):
         return codes, labels
-    plain = pd.Index(labels.tolist())
+    plain = pd.Index(labels.tolist(), name=time)
     is_text = plain.inferred_type in ("string", "mixed", "mixed-integer")
     keys: Sequence | None = plain.tolist()  # dates and pandas' periods
     if is_text or plain.dtype.kind in "fiu":

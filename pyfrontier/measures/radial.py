@@ -11,7 +11,9 @@ from pyfrontier.core.errors import FormulaError, OptionError
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure, reasons
 from pyfrontier.measures.reference import Reference
-from pyfrontier.technology.base import Benchmarks, Points, Technology
+from pyfrontier.solvers import LinearSolution
+from pyfrontier.technology.base import Benchmarks, Points, Technology, ray
+from pyfrontier.technology.polyhedron import convex
 
 ORIENTATIONS = ("input", "output")
 
@@ -36,6 +38,16 @@ class Oriented(Measure):
     def points(self, netputs: Netputs, reference: Reference) -> Points:
         check_scalable(netputs, self.orientation)
         return Points(netputs.z)
+
+    def solve(self, technology: Technology, points: Points) -> LinearSolution:
+        """The radial program, for its multipliers and its peers' weights."""
+        return convex(technology, "A set of multipliers").project(*ray(points.z, self.scaled), points)
+
+    def check_bounds(self, netputs: Netputs, scores: Floats) -> None:
+        """Refuse bounds on multipliers that contradict the data, which shows in the units' own scores."""
+        impossible = (scores < 0) | (np.isinf(scores) & netputs.z[:, self.scaled].any(axis=1))
+        if impossible.any():
+            raise OptionError(f"No multipliers within the bounds fit {netputs.units.name(impossible)}. Widen them.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +90,6 @@ class Radial(Oriented):
             (beyond, f"no multiple of the {side}s reaches the technology, as the other variables lie beyond it"),
             (np.isinf(scores) & ~zero & ~beyond, f"the frontier does not bound the {side}s"),
         )
-
-    def check_bounds(self, netputs: Netputs, scores: Floats) -> None:
-        """Refuse bounds on multipliers that contradict the data, which shows in the units' own scores."""
-        impossible = (scores < 0) | (np.isinf(scores) & netputs.z[:, self.scaled].any(axis=1))
-        if impossible.any():
-            raise OptionError(f"No multipliers within `ratios` fit {netputs.units.name(impossible)}. Widen the bounds.")
 
 
 def check_scalable(netputs: Netputs, side: str, allows_zero: bool = False) -> None:

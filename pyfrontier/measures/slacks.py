@@ -7,9 +7,10 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats
 from pyfrontier.core.checks import check_choice
+from pyfrontier.core.errors import FormulaError
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure
-from pyfrontier.measures.radial import ORIENTATIONS, check_scalable
+from pyfrontier.measures.radial import ORIENTATIONS
 from pyfrontier.measures.reference import Reference
 from pyfrontier.technology.base import Points, Technology, snapped
 from pyfrontier.technology.polyhedron import Constraints, Polyhedron, convex
@@ -44,14 +45,17 @@ class SlacksBased(Measure):
 
     @cached_property
     def counted(self) -> Bools:
-        return np.any([self.design.side(side) for side in self.sides], axis=0)
+        return self.movable & np.where(self.design.is_input, "input" in self.sides, "output" in self.sides)
 
     def points(self, netputs: Netputs, reference: Reference) -> Points:
-        for side in self.sides:
-            check_scalable(netputs, side)
-        outputs = self.counted & ~self.design.is_input
-        netputs.require_positive("A slack cannot be a share of it. Use pf.additive(weights='range').", outputs)
-        return Points(netputs.z)
+        """The amounts are what stands in for a good output of zero, so that making none is worse than making some."""
+        if not self.counted.any():
+            raise FormulaError("Every variable that this orientation scores is fixed. Use another orientation.")
+        netputs.require_nonnegative("A slack cannot be a share of it. Use pf.additive(weights='range').", self.counted)
+        if self.counted[: netputs.m].any():
+            netputs.require_some_positive(self.design.side("input"))
+        least = reference.statistic(lambda z: z.min(axis=0, where=z > 0, initial=np.inf))
+        return Points(netputs.z, np.where(np.isfinite(least), least, 0.0))
 
     def evaluate(self, technology: Technology, points: Points) -> Columns:
         scores, slack = self._minimise(convex(technology, self.title), points, sign=1.0)
@@ -68,16 +72,17 @@ class SlacksBased(Measure):
         """
         z, counted = points.z, np.flatnonzero(self.counted)
         (count, d), is_input = z.shape, counted < technology.m
+        base = np.where(z == 0, points.amounts, np.abs(z))[:, counted]  # of which each slack is a share
         columns = np.zeros((count, 1 + len(counted), d + 1))  # t, then t times each share
         columns[:, 0, :-1], columns[:, 0, -1] = -z, -1.0
-        columns[:, 1 + np.arange(len(counted)), counted] = -sign * np.abs(z[:, counted])
-        numerator = np.c_[np.ones(count), -sign * is_input * (z[:, counted] != 0) / max(is_input.sum(), 1)]
-        denominator = np.tile(np.r_[1.0, sign * ~is_input / max((~is_input).sum(), 1)], (count, 1))
+        columns[:, 1 + np.arange(len(counted)), counted] = -sign * base
+        numerator = np.c_[np.ones(count), -sign * (is_input & (base > 0)) / max(is_input.sum(), 1)]
+        denominator = np.c_[np.ones(count), sign * (~is_input & (base > 0)) / max((~is_input).sum(), 1)]
         ones = np.ones((count, 1))
         denominator_is_one = Constraints(np.zeros((1, d)), denominator[:, :, None], ones, ones, equal=True)
         out = technology.program(
             np.zeros(z.shape), points, total=0.0, columns=columns, objective=-numerator, constraints=denominator_is_one
         )
         slack = np.zeros(z.shape)
-        slack[:, counted] = out.variables[:, 1:] * np.abs(z[:, counted]) / np.maximum(out.variables[:, :1], 1e-200)
+        slack[:, counted] = out.variables[:, 1:] * base / np.maximum(out.variables[:, :1], 1e-200)
         return snapped(0.0 - out.objective), slack

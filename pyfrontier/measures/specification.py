@@ -79,6 +79,11 @@ class Specification:
             )
         return new, replace(self.reference, judged_by=codes)
 
+    def showing(self, **options: object) -> "Specification":
+        """With options added to the call that could be settled only once the formula was read."""
+        given = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
+        return replace(self, call=f"{self.call.removesuffix(')')}{given})")
+
     def require_units(self, least: int, model: str) -> None:
         """Refuse a frontier of fewer units."""
         self.netputs.require_units(least, model)

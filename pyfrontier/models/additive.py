@@ -71,7 +71,7 @@ def additive(
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs". `fixed(land)` marks what a unit cannot change.
+        "outputs ~ inputs". `bad(co2)` marks an undesirable output, and `fixed(land)` what a unit cannot change.
     data : DataFrame
         One row for each unit. Under "vrs" and "fdh" any value may be negative.
     rts : {"vrs", "crs", "drs", "irs", "fdh"}
@@ -114,6 +114,6 @@ def additive(
     4634.2
     """
     options, engine = {"rts": rts, "weights": weights, "frontier": frontier, "by": by}, Solver(solver, n_jobs, progress)
-    spec = specify("additive", formula, data, id, engine, options, roles=["fixed"], also=columns_named(weights))
+    spec = specify("additive", formula, data, id, engine, options, also=columns_named(weights))
     bounded = isinstance(weights, str) and weights == "range" and rts in ("vrs", "fdh") and frontier == "dea"
     return score(spec, Additive(spec.design, copy(weights), bounded))

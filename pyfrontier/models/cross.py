@@ -9,9 +9,7 @@ from pyfrontier.core.checks import check_choice, check_size
 from pyfrontier.core.entry import entry_point
 from pyfrontier.formula import Data
 from pyfrontier.measures.cross import PeerAppraisal
-from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
-from pyfrontier.models.dea import radial_scores
 from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.choice import Ratios
@@ -35,9 +33,9 @@ def cross_efficiency(
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs".
+        "outputs ~ inputs". A `bad(co2)` output is weighed with the inputs, so that no appraisal can be negative.
     data : DataFrame
-        One row for each unit. Inputs must be positive.
+        One row for each unit. Inputs and bad outputs must be positive.
     goal : {"benevolent", "aggressive"}
         Among its optimal multipliers, each unit takes those that score the other units together highest, or lowest.
     ratios : mapping, optional
@@ -70,10 +68,8 @@ def cross_efficiency(
     """
     check_choice("goal", goal, ("benevolent", "aggressive"))
     options, engine = {"goal": goal, "ratios": ratios, "by": by}, Solver(solver, n_jobs, progress)
-    spec = specify("cross_efficiency", formula, data, id, engine, options, roles=[], rts="crs")
+    spec = specify("cross_efficiency", formula, data, id, engine, options, roles=["bad"], rts="crs")
     spec.require_units(2, "Peer appraisal")
-    if ratios:  # for its check that the data fit the bounds
-        radial_scores(spec, Radial(spec.design, "input"), bounded=True)
     measure = PeerAppraisal(spec.design, goal)
     return CrossEfficiency(spec, measure, spec.evaluate(measure))
 

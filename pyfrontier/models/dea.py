@@ -1,13 +1,19 @@
 """Data envelopment analysis with Farrell's radial measure."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from pyfrontier.core.entry import entry_point
 from pyfrontier.formula import Data
 from pyfrontier.measures.directional import Directional
-from pyfrontier.measures.radial import Radial
+from pyfrontier.measures.radial import Oriented, Radial
+from pyfrontier.measures.restricted import Bounds, Restricted
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.results.scores import Scores, score
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.choice import Ratios
+from pyfrontier.technology.hull import Convex
 
 
 @entry_point
@@ -18,6 +24,8 @@ def dea(
     rts: str = "vrs",
     orientation: str = "input",
     ratios: Ratios | None = None,
+    levels: Bounds | None = None,
+    shares: Bounds | None = None,
     disposal: str = "inequality",
     id: str | None = None,
     by: str | None = None,
@@ -39,6 +47,10 @@ def dea(
         Whether inputs shrink or outputs grow.
     ratios : mapping, optional
         Bounds on ratios of multipliers, as in {("x1", "x2"): (0.5, 2)}. None leaves an end open.
+    levels : mapping, optional
+        Bounds on the multipliers themselves, as in {"y1": (0.001, None)}, with the unit's scaled side worth 1.
+    shares : mapping, optional
+        Bounds on a variable's share of the unit's weighted inputs, good outputs or bad outputs: {"x1": (0.2, 0.6)}.
     disposal : {"inequality", "weak"}
         Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
         much published work, under which it can.
@@ -79,19 +91,30 @@ def dea(
     >>> fit.efficiency.head(2).round(4).to_dict()
     {1: 0.7347, 2: 0.9101}
     """
-    options = {"rts": rts, "orientation": orientation, "ratios": ratios, "disposal": disposal, "by": by}
-    spec = specify("dea", formula, data, id, Solver(solver, n_jobs, progress), options)
+    options = {"rts": rts, "orientation": orientation, "ratios": ratios, "levels": levels, "shares": shares}
+    engine = Solver(solver, n_jobs, progress)
+    spec = specify("dea", formula, data, id, engine, options | {"disposal": disposal, "by": by})
+    if levels or shares:
+        if ratios and shares:
+            _check_together(spec, Restricted.of(spec.design, orientation, None, shares))
+        return radial_scores(spec, Restricted.of(spec.design, orientation, levels, shares))
     measure = Radial(spec.design, orientation, allows_zero=True)
     if not spec.netputs.scalable_sides:
         return score(spec, Directional(spec.design, "mean"))
-    return radial_scores(spec, measure, bounded=bool(ratios))
+    return radial_scores(spec, measure)
 
 
-def radial_scores(spec: Specification, measure: Radial, bounded: bool = False) -> Scores:
-    """`bounded` says that there are bounds on the multipliers, which the data may contradict."""
+def radial_scores(spec: Specification, measure: Oriented) -> Scores:
     found = spec.evaluate(measure)
     if measure.orientation == "input":
         spec.netputs.require_some_positive(measure.scaled, "Correct the values, or use orientation='output'.")
-    if bounded:
-        measure.check_bounds(spec.netputs, found["efficiency"])
+    measure.check_bounds(spec.netputs, found["efficiency"])
     return Scores(spec, measure, found)
+
+
+def _check_together(spec: Specification, measure: Restricted) -> None:
+    """Bounds on ratios and on shares can leave a side no multipliers but zeros. Under CRS that shows in the scores."""
+    if isinstance(spec.estimator, Convex):
+        scores = replace(spec, estimator=replace(spec.estimator, rts="crs")).evaluate(measure)["efficiency"]
+        has_output = spec.netputs.z[:, spec.design.signs > 0].any(axis=1)
+        measure.check_bounds(spec.netputs, np.where(has_output & (scores == 0), np.inf, scores))

@@ -64,7 +64,7 @@ def outliers(
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs". `fixed(land)` marks what a unit cannot change.
+        "outputs ~ inputs". `bad(co2)` marks an undesirable output, and `fixed(land)` what a unit cannot change.
     data : DataFrame
         One row for each unit.
     threshold : float
@@ -106,7 +106,7 @@ def outliers(
     check_between("threshold", threshold, 1, np.inf)
     check_count("m", m)
     options = {"threshold": threshold, "m": m, "rts": rts, "by": by}
-    spec = specify("outliers", formula, data, id, Solver(solver, n_jobs, progress), options, roles=["fixed"])
+    spec = specify("outliers", formula, data, id, Solver(solver, n_jobs, progress), options)
     spec.require_units(10, "pf.outliers")
     radial = [Radial(spec.design, side) for side in ORIENTATIONS]
     alone = _lead(*(leave_one_out(spec, measure, spec.evaluate(measure)["efficiency"]) for measure in radial))

@@ -27,13 +27,14 @@ def sbm(
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs". `fixed(land)` marks what a unit cannot change.
+        "outputs ~ inputs". `bad(co2)` marks an undesirable output, and `fixed(land)` what a unit cannot change.
     data : DataFrame
         One row for each unit.
     rts : {"vrs", "crs", "drs", "irs"}
         Returns to scale: variable, constant, non-increasing or non-decreasing.
     orientation : {"none", "input", "output"}
-        Whose slacks count. The outputs that count must be positive.
+        Whose slacks count. Bad outputs count among the outputs. The slack of a good output that is zero is a share of
+        the least positive value in its column; a zero input or bad output has no slack.
     frontier : {"dea", "ocem"}
         The estimator of the frontier. OCEM has variable returns to scale.
     id : str, optional
@@ -51,7 +52,7 @@ def sbm(
     -------
     Scores
         `efficiency` runs from 0 to 1 in every orientation. `super_efficiency`, and `predict` beyond the frontier, take
-        the form of Tone (2002), which is at least 1.
+        the form of Tone (2002), which is at least 1; with bad outputs, that of Cheng (2014).
 
     References
     ----------
@@ -61,6 +62,10 @@ def sbm(
     Tone (2002). A slacks-based measure of super-efficiency in data envelopment analysis. European Journal of
     Operational Research 143(1).
 
+    Tone (2004). Dealing with undesirable outputs in DEA: a slacks-based measure (SBM) approach. GRIPS Research Report.
+
+    Cheng (2014). Data Envelopment Analysis: Methods and MaxDEA Software. Intellectual Property Publishing House.
+
     Examples
     --------
     >>> fit = pf.sbm("Energy + Length + Customers ~ OPEX + CAPEX", pf.load("electricity"))
@@ -68,5 +73,5 @@ def sbm(
     0.5987
     """
     options = {"rts": rts, "orientation": orientation, "frontier": frontier, "by": by}
-    spec = specify("sbm", formula, data, id, Solver(solver, n_jobs, progress), options, roles=["fixed"])
+    spec = specify("sbm", formula, data, id, Solver(solver, n_jobs, progress), options)
     return score(spec, SlacksBased(spec.design, orientation))

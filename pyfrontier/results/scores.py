@@ -16,6 +16,7 @@ from pyfrontier.formula import Data, Netputs
 from pyfrontier.measures.base import Measure
 from pyfrontier.measures.directional import Direction, Directional
 from pyfrontier.measures.radial import Radial
+from pyfrontier.measures.restricted import Restricted
 from pyfrontier.measures.scale import RETURNS, radial_solution, scale_analysis
 from pyfrontier.measures.specification import Specification
 from pyfrontier.measures.super_efficiency import leave_one_out
@@ -177,6 +178,8 @@ class Scores(Result):
         [0.0, 2.0]
         """
         self._require_projection("directional distance")
+        if isinstance(self._measure, Restricted):
+            raise UnavailableError("levels= and shares= bound the radial program alone. For ddf, use ratios= instead.")
         spec, measure = self._spec, Directional(self._spec.design, direction, self._spec.by)
         netputs, reference = (spec.netputs, spec.reference) if data is None else spec.other_units(data)
         found = spec.evaluate(measure, (netputs, reference))
@@ -358,8 +361,8 @@ class Scores(Result):
     def _scale(self) -> Columns:
         return scale_analysis(self._spec, self._radial("returns to scale"), self._scores)
 
-    def _radial(self, what: str) -> Radial:
-        if not isinstance(self._measure, Radial):
+    def _radial(self, what: str) -> Radial | Restricted:
+        if not isinstance(self._measure, Radial | Restricted):
             raise UnavailableError(f"Only a radial score has {what}. Use pf.dea.")
         return self._measure
 

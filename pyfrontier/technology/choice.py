@@ -1,12 +1,11 @@
 """From a user's options to the estimator that they ask for."""
 
-import numbers
 from collections.abc import Mapping
 
 import numpy as np
 
 from pyfrontier.core.arrays import Floats
-from pyfrontier.core.checks import check_choice
+from pyfrontier.core.checks import check_bounds, check_choice
 from pyfrontier.core.errors import OptionError, listing
 from pyfrontier.formula import Design
 from pyfrontier.solvers import Solver
@@ -57,18 +56,13 @@ def _trade_offs(names: list[str], ratios: Ratios) -> Floats | None:
 
 def _least_ratios(names: list[str], ratios: Ratios) -> Floats:
     """The least that the user allows for p[row] / p[column]. Refuses bounds that no positive multipliers meet."""
-    if not isinstance(ratios, Mapping) or not all(_is_pair(key) and _is_pair(ratios[key]) for key in ratios):
+    if not isinstance(ratios, Mapping) or not all(isinstance(key, tuple) and len(key) == 2 for key in ratios):
         raise OptionError("ratios maps two variables to the bounds of their ratio: {('x1', 'x2'): (0.5, 2)}.")
     least = np.zeros((len(names), len(names)))
     for pair, bounds in ratios.items():
         for name in pair:
             check_choice("ratios", name, names)
-        low, high = 0.0 if bounds[0] is None else bounds[0], np.inf if bounds[1] is None else bounds[1]
-        are_numbers = isinstance(low, numbers.Real) and isinstance(high, numbers.Real)
-        if not (are_numbers and 0 <= low <= high and high > 0 and low < np.inf):
-            raise OptionError(
-                f"The bounds of {pair} need a finite low with 0 <= low <= high, and high > 0: not {bounds}."
-            )
+        low, high = check_bounds(str(pair), bounds)
         a, b = names.index(pair[0]), names.index(pair[1])
         least[a, b] = max(least[a, b], low)
         least[b, a] = max(least[b, a], 1 / high)
@@ -81,7 +75,3 @@ def _least_ratios(names: list[str], ratios: Ratios) -> Floats:
             "each other: only multipliers of zero meet them all. Widen the bounds."
         )
     return least
-
-
-def _is_pair(value: object) -> bool:
-    return isinstance(value, tuple | list) and len(value) == 2

@@ -25,6 +25,20 @@ def test_directional_distances_against_exact_answers(disposal, rts, solver):
     assert_allclose(fit.ddf("output")["delta"], expected, atol=1e-8)
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("rts", ["crs", "vrs"])
+def test_sbm_and_its_super_efficiency_against_exact_answers(rts, solver):
+    fit, expected = pf.sbm(F, PLANTS, rts=rts, by="year", solver=solver), pd.read_csv(ANSWERS / "plants.sbm.csv")
+    assert_allclose(fit.efficiency, expected[f"sbm_{rts}"], 1e-8)
+    assert_allclose(fit.super_efficiency, expected[f"super_{rts}"].fillna(np.inf), 1e-8)
+
+
+@pytest.mark.parametrize("function", [pf.additive, pf.cross_efficiency])
+def test_models_that_weigh_a_bad_output_as_an_input(function):
+    as_bad, as_input = (function(f, DATA).to_frame() for f in ("y1 + bad(y2) ~ x1", "y1 ~ x1 + y2"))
+    assert_allclose(as_bad, as_input, atol=1e-9)
+
+
 @pytest.mark.parametrize("function", TAKE_BAD)
 @given(
     st.integers(0, len(DATA) - 1),

@@ -115,8 +115,13 @@ def test_sbm_axioms(sample, rts):
 def test_sbm_with_zeros(small):
     formula, data = small
     assert pf.sbm(formula, data.assign(x1=data["x1"].where(data.index > 2, 0))).efficiency.between(0.01, 1).all()
-    with pytest.raises(pf.FrontierError, match=r"'y1' is zero or negative for unit 0.*pf\.additive"):
-        pf.sbm(formula, data.assign(y1=data["y1"].where(data.index > 0, 0)))
+    with pytest.raises(pf.FrontierError, match=r"'y1' is negative for unit 0.*pf\.additive"):
+        pf.sbm(formula, data.assign(y1=data["y1"].where(data.index > 0, -1)))
+
+
+def test_the_slack_of_a_zero_output_is_a_share_of_the_least_positive_one():
+    data = {"x": [1, 1, 1], "a": [4, 4, 4], "b": [6, 2, 0]}
+    assert_allclose(pf.sbm("a + b ~ x", data).efficiency, [1, 1 / (1 + 4 / 2 / 2), 1 / (1 + 6 / 2 / 2)])
 
 
 @pytest.mark.parametrize("rts", ["vrs", "drs"])
@@ -233,10 +238,7 @@ def test_metafrontier(sample, rts, orientation):
     assert fit.gap_ratio.between(0, 1).all()
 
 
-def test_a_model_refuses_a_role_that_it_cannot_honour(small):
-    for function in (pf.sbm, pf.additive, pf.order_m, pf.cross_efficiency, pf.ocem, pf.rank, pf.efficiency_tree):
-        with pytest.raises(pf.FrontierError, match=r"cannot honour bad\(y2\)"):
-            function("y1 + bad(y2) ~ x1 + x2", small[1])
+def test_a_fixed_variable_has_no_slack(small):
     assert (pf.sbm("y1 ~ x1 + fixed(x2)", small[1]).slacks["x2"] == 0).all()
 
 

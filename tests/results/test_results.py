@@ -55,6 +55,7 @@ OTHERS = {
     "second_stage": lambda d: pf.second_stage(F + " | `<b>`", d, replications=50, bias_replications=5, log=True),
     "malmquist": lambda d: pf.malmquist(F, d, **PANEL),
     "luenberger": lambda d: pf.luenberger(F, d, **PANEL),
+    "windows": lambda d: pf.windows(F, d, **PANEL, width=2),
     "study": lambda d: pf.study(pf.Scenario(n=20), {"<b>": "dea"}, replications=3),
     "frontier_study": lambda d: pf.frontier_study(pf.Scenario(n=20), replications=3),
 }

@@ -1,0 +1,91 @@
+"""Productivity change between adjacent periods, by any measure and against any run of periods.
+
+All of it works on distances that are 0 on the frontier and positive inside it. For an index they are logs, so that the
+parts of Malmquist's product add up as Luenberger's do.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pyfrontier.core.arrays import Columns, Floats, Ints
+from pyfrontier.measures.base import Measure, evaluate
+from pyfrontier.measures.panel import Panel
+from pyfrontier.measures.reference import Reference
+from pyfrontier.technology.base import Estimator, Points
+from pyfrontier.technology.hull import Convex
+
+REFERENCES = ("adjacent", "global", "sequential", "biennial")
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """The "malmquist" index or the "luenberger" indicator of each pair in a panel."""
+
+    name: str
+    panel: Panel
+    measure: Measure
+    reference: str
+    with_scale: bool  # whether to find the part of scale, from a second technology under CRS or VRS
+
+    def parts(self, estimator: Estimator, points: Points, z: Floats | None = None) -> Columns:
+        """The change and its parts, which add up; NaN where a point cannot be projected.
+
+        `points` has a row for each row of the panel. So has `z`, which spans the frontiers: by default the same units.
+        """
+        z = points.z if z is None else z
+        gains = self._gains(estimator, points, z, self._runs)
+        change, catching_up = gains[1:].mean(axis=0), gains[0]
+        parts = {self.name: change, "efficiency_change": catching_up, "technical_change": change - catching_up}
+        if not (self.with_scale and isinstance(estimator, Convex)):
+            return parts
+        if estimator.rts == "crs":  # Fare, Grosskopf, Norris and Zhang (1994)
+            (pure,) = self._gains(replace(estimator, rts="vrs"), points, z, self._runs[:, :1])
+            return parts | {"pure_efficiency_change": pure, "scale_change": catching_up - pure}
+        # Ray and Desli (1997)
+        total = self._gains(replace(estimator, rts="crs"), points, z, self._runs[:, 1:]).mean(axis=0)
+        return parts | {"scale_change": total - change, "tfp_change": total}
+
+    @property
+    def _runs(self) -> Ints:
+        """The first and last period of each frontier: (first, last) x frontiers x (earlier, later data) x pairs.
+
+        The first frontier is each row's own. The change is the mean over the others, each of which judges both rows.
+        """
+        own = self.panel.period[self.panel.ends]
+        earlier, later = (np.broadcast_to(period, own.shape) for period in own)
+        start, end = np.zeros_like(own), np.full_like(own, len(self.panel.periods) - 1)
+        first, last = {
+            "adjacent": ([own, earlier, later], [own, earlier, later]),
+            "sequential": ([start, start, start], [own, earlier, later]),
+            "biennial": ([own, earlier], [own, later]),
+            "global": ([own, start], [own, end]),
+        }[self.reference]
+        return np.array([first, last])
+
+    def _gains(self, estimator: Estimator, points: Points, z: Floats, runs: Ints) -> Floats:
+        """Frontiers x pairs: how much nearer to the frontier the later row is than the earlier."""
+        rows = np.broadcast_to(self.panel.ends, runs.shape[1:])
+        scores = scores_in_runs(self.panel, estimator, self.measure, points, z, rows.ravel(), runs.reshape(2, -1))
+        earlier, later = self._distances(scores).reshape(rows.shape).swapaxes(0, 1)
+        return earlier - later
+
+    def _distances(self, scores: Floats) -> Floats:
+        scores = np.where(np.isfinite(scores), scores, np.nan)
+        if self.name == "luenberger":
+            return scores
+        ratios = scores if self.measure.name == "efficiency" else 1 + scores  # Chung, Fare and Grosskopf (1997)
+        logs = np.log(np.where(ratios > 0, ratios, np.nan))
+        return -logs if self.measure.higher_is_better else logs
+
+
+def scores_in_runs(
+    panel: Panel, estimator: Estimator, measure: Measure, points: Points, z: Floats, rows: Ints, runs: Ints
+) -> Floats:
+    """The score of each of the `rows` against all of z in its run of periods, from runs[0] to runs[1]."""
+    n, count = len(z), len(panel.periods)
+    tasks, task = np.unique((runs[0] * count + runs[1]) * n + rows, return_inverse=True)  # each is solved only once
+    distinct, judged_by = np.unique(tasks // n, return_inverse=True)
+    reference = Reference(z, [panel.rows_between(*divmod(run, count)) for run in distinct.tolist()], judged_by)
+    found = evaluate(measure, points.take(tasks % n), reference, reference.fit(estimator))
+    return found[measure.name][task]
