@@ -47,8 +47,15 @@ class Numbers:
         block = pd.DataFrame(self.values[rows])
         return np.where(block.min() < block.max(), getattr(block, name)(), np.nan)
 
-    def largest(self, rows: Positions) -> Floats:
-        return self._zero_filled[rows].max(axis=0, initial=0)
+    def least_total(self, rows: Positions) -> Floats:
+        """A total of several units like these would exceed each of them, and be about twice their mean or more.
+
+        It is NaN for columns of scores, which do not add up, and for those with negative values, which cancel out.
+        """
+        values = self._zero_filled[rows]
+        least = np.maximum(values.max(axis=0, initial=0), 1.9 * values.sum(axis=0) / max(len(rows), 1))
+        is_amount = (self._zero_filled.min(axis=0) >= 0) & (self._zero_filled.max(axis=0) > 1)
+        return np.where(is_amount, least, np.nan)
 
     def agrees(self, position: int, expected: Floats, statistic: str, terms: int, tolerance: float = 5e-3) -> bool:
         """Whether a row has the expected values. In a sum, each term may have been rounded."""

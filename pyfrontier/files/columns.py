@@ -213,8 +213,9 @@ class _Column:
         words = self.cells
         is_unusual = _matches(words, r"(?s).*(?:[^\x00-\x7f]|['=]).*")
         if is_unusual.any():
-            words = words.copy()
-            words[is_unusual] = [self._as_typed(word) for word in words[is_unusual].tolist()]
+            typed_words = words.to_numpy(dtype=object, copy=True)
+            typed_words[is_unusual] = [self._as_typed(word) for word in typed_words[is_unusual]]
+            words = pd.Series(typed_words, words.index, dtype=words.dtype)
         is_gap = self.cells.isin(gaps)
         if is_gap.any():
             words = words.mask(is_gap)

@@ -70,10 +70,16 @@ def _needs_openpyxl(archive: zipfile.ZipFile) -> bool:
             xml = archive.read(part)
             if b"hidden=" in xml and re.search(rb"""row\s[^>]*hidden=["'](1|true)""", xml):
                 return True
-            corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', xml)
-            if corner and column_number(corner[1].decode()) * int(corner[2]) > max(len(xml), 1_000_000):
+            if _cells_in_range(xml) > max(len(xml), 1_000_000):
                 return True
     return False
+
+
+def _cells_in_range(xml: bytes) -> int:
+    """From the range that a worksheet states or, since some programs state none, from its last cell."""
+    stated = re.findall(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', xml[:5000])
+    last = re.findall(rb' r="([A-Z]+)(\d+)"', xml[-100_000:])[-1:]
+    return max((column_number(letters.decode()) * int(row) for letters, row in stated + last), default=0)
 
 
 def _openpyxl_book(file: io.BytesIO) -> Any:

@@ -44,6 +44,8 @@ class _Label:
 
 
 def find_totals(table: pd.DataFrame) -> list[Finding]:
+    if table.columns[0] == "variable":  # the rows of a ranking are variables, such as "Total assets"
+        return []
     numbers = Numbers(table)
     if numbers.values.shape[1] < 2 or len(table) < 3:
         return []
@@ -106,14 +108,14 @@ class _Labelled:
                     self._check(position, edges[max(0, place - 3) : place], edges[place + 1])
         found = int(self.is_statistic.sum())
         uses = Counter(label.text for label in self.labels.values())
-        largest = self.numbers.largest(self.unlabelled)
+        least_total = self.numbers.least_total(self.unlabelled)
         for position, label in self.labels.items():
             name = repr(label.text) if label.text else "no label"
             if self.is_statistic[position]:
                 # A unit named Max can also be the largest.
                 is_certain = label.statistic not in ("min", "max") or found > 1 or "imum" in label.text.lower()
                 yield Finding(self.rows[position], f"({name}) is the {label.statistic} of other rows", is_certain)
-            elif not self.is_counted[position] and self._is_suspect(position, uses[label.text], found, largest):
+            elif not self.is_counted[position] and self._is_suspect(position, uses[label.text], found, least_total):
                 what = f"({name}) looks like a {label.statistic}, but does not match the other rows"
                 yield Finding(self.rows[position], what, is_certain=False)
 
@@ -137,11 +139,12 @@ class _Labelled:
                 self.is_counted[group] = True
                 return
 
-    def _is_suspect(self, position: int, uses: int, found: int, largest: Floats) -> bool:
+    def _is_suspect(self, position: int, uses: int, found: int, least_total: Floats) -> bool:
         """Whether a row that fails the arithmetic could still be a statistic: of more units, say, or weighted."""
         label = self.labels[position]
         if label.statistic == "sum":
-            return self.numbers.exceeds(position, largest) or self.numbers.reaches(position, self.of_unlabelled["sum"])
+            sums = np.maximum(self.of_unlabelled["sum"], least_total)
+            return self.numbers.exceeds(position, least_total) or self.numbers.reaches(position, sums)
         is_after_units = len(self.unlabelled) > 0 and position > self.unlabelled[-1]
         is_average = label.statistic in ("mean", "median") and uses == 1
         return label.is_name and (is_average or (is_after_units and found > 0))

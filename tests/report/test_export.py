@@ -51,6 +51,17 @@ def test_units_without_a_result_read_back(id, ending, tmp_path):
     np.testing.assert_array_equal(pf.read(path)["efficiency"], [np.nan, 1, np.nan, 0.25, np.nan])
 
 
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+def test_a_variable_or_a_firm_named_total_reads_back(ending, tmp_path):
+    data = pf.simulate((0.5, 0.3), 40).set_axis(["y", "a", "b", "Total assets"], axis=1)
+    ranking = pf.rank("y ~ .", data, method="dea")
+    pf.compare(one=ranking, other=ranking).save(path := tmp_path / f"out{ending}")
+    assert pf.read(path).iloc[:, 0].tolist() == ["a", "b", "Total assets"]
+    fit = fitted(["Total", "A", "B"])
+    pf.compare(one=fit, other=fit).save(path)
+    assert pf.read(path)["id"].tolist() == ["Total", "A", "B"]
+
+
 @pytest.mark.parametrize("path", [None, 3, b"out.csv", "", "out", "out.doc", "a\0.csv", "a" * 300 + ".csv", "dir.csv"])
 def test_a_bad_path_gets_our_own_error(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
