@@ -1,11 +1,12 @@
 """Simulations with a known truth, behind the tables of docs/calibration.md.
 
-Usage: python benchmarks/calibration.py [intervals] [returns] [second_stage] [stability] [selection] [outliers] [tree]
+Usage: python benchmarks/calibration.py [STUDY ...], where `STUDIES` has the names. By default all run.
 """
 
 import sys
 from unittest import mock
 
+import calibrate_intervals
 import calibrate_tests
 import numpy as np
 import pandas as pd
@@ -13,34 +14,6 @@ from trials import QUIET, draw, mean_over
 
 import pyfrontier as pf
 from pyfrontier.ranking import stability as resampling
-
-
-def interval_trial(seed, scenario, rts, options):
-    formula, data, truth = draw(scenario, seed)
-    fit = pf.dea(formula, data, rts=rts, orientation="output", **QUIET)
-    bootstrap = fit.bootstrap(400, seed=seed, **options, **QUIET)
-    table, mean = bootstrap.to_frame(), bootstrap.mean
-    return {
-        "units covered": ((table["low"] <= truth) & (truth <= table["high"])).mean(),
-        "mean covered": mean["low"] <= truth.mean() <= mean["high"],
-        "bias": (fit.efficiency - truth).mean(),
-        "bias, corrected": (table["corrected"] - truth).mean(),
-    }
-
-
-def intervals():
-    methods = {
-        "smoothed, VRS": ("vrs", {}),
-        "subsample, VRS": ("vrs", {"method": "subsample"}),
-        "subsample, FDH": ("fdh", {}),
-    }
-    return {
-        (name, f"{len(exponents)} + 1", n): mean_over(100, interval_trial, pf.Scenario(exponents, n), *method)
-        for name, method in methods.items()
-        for exponents in [(0.8,), (0.45, 0.35, 0.1)]
-        for n in (50, 200)
-    }
-
 
 SCHEMES = {
     "with replacement": lambda n, rng: rng.integers(n, size=n),
@@ -125,7 +98,10 @@ def tree():
     return {features or "commonest class": mean_over(300, tree_trial, features) for features in ("ratios", "raw", None)}
 
 
-STUDIES = {run.__name__: run for run in (intervals, *calibrate_tests.STUDIES, stability, selection, outliers, tree)}
+STUDIES = {
+    run.__name__: run
+    for run in (*calibrate_intervals.STUDIES, *calibrate_tests.STUDIES, stability, selection, outliers, tree)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or STUDIES:

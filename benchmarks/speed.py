@@ -141,16 +141,16 @@ def inference():
     small, (formula, data) = units(100), units(1000)
     yield Row(
         "bootstrap, 2,000 x 100",
-        lambda: pf.dea(*small).bootstrap(**QUIET).to_frame(),
+        lambda: pf.dea(*small).bootstrap(method="smoothed", **QUIET).to_frame(),
         lambda: 2000 * highs_loop(*small),
         50,
     )
     yield Row(
         "bootstrap, 2,000 x 1,000",
-        lambda: pf.dea(formula, data).bootstrap(**QUIET),
+        lambda: pf.dea(formula, data).bootstrap(method="smoothed", **QUIET),
         lambda: 2000 * highs_loop(formula, data),
     )
-    yield Row("subsampling, FDH, 2,000 x 100", lambda: pf.dea(*small, rts="fdh").bootstrap(**QUIET))
+    yield Row("subsampling, FDH, 2,000 x 100", lambda: pf.dea(*small, rts="fdh").bootstrap(method="subsample", **QUIET))
     double = partial(pf.second_stage, formula + " | z + C(group)", data, **QUIET)
     yield Row("second_stage, 1,000, against 10 loops", double, lambda: 10 * highs_loop(formula, data), 1)
     yield Row("rts_test, 100", partial(pf.rts_test, *small, **QUIET), lambda: 4 * 999 * highs_loop(*small))

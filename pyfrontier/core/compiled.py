@@ -68,6 +68,12 @@ def step(function: F) -> F:
     return cast(F, numba.njit(**options)(function))
 
 
+def subroutine(function: F) -> F:
+    """Compile a step that has many callers, once for them all. It must meet neither NaN nor infinity."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "fastmath": True}
+    return cast(F, numba.njit(**options)(function))
+
+
 def stage(function: F) -> F:
     """A step made of steps. numba pastes it into its caller, which spares LLVM optimising those steps once more."""
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))

@@ -6,6 +6,7 @@ The gaps have a row for each replication, and a column for each unit.
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +14,34 @@ from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_count
 from pyfrontier.core.errors import OptionError
 from pyfrontier.core.replication import Replicator
-from pyfrontier.inference.radial_sample import RadialSample
-from pyfrontier.inference.resampling import distances_against, replicate, samples_per_block
-from pyfrontier.inference.smoothing import draw_distances
+from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
+from pyfrontier.inference.resampling import distances_against, each_frontier, replicate, samples_per_block
+from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
 from pyfrontier.measures.base import Measure
+from pyfrontier.measures.radial import Radial
+from pyfrontier.measures.specification import Specification
 from pyfrontier.technology.base import Estimator, Points
+
+
+def published_gaps(
+    spec: Specification, measure: Measure, distances: Floats, method: str, width: Any, count: int, seeds: Replicator
+) -> tuple[Floats, str]:
+    """The gaps, and the method in words. `width` is its bandwidth or its subsample's size, or None for the default."""
+    estimator, points = spec.estimator.inside_loop(), spec.points(measure)
+    gaps, described = np.empty((count, len(distances))), []
+    for rows, own_seeds in each_frontier(spec, seeds):
+        own = distances[rows]
+        if isinstance(measure, Radial):
+            require_inefficiency(own, "the bootstrap")
+        if isinstance(measure, Radial) and method == "smoothed":
+            sample, bandwidth = RadialSample(estimator, measure, points.z[rows], own), choose_bandwidth(own, width)
+            gaps[:, rows] = smoothed_gaps(sample, bandwidth, count, own_seeds)
+            described.append(f"smoothed (Simar and Wilson 1998), bandwidth {bandwidth:.4g}")
+        else:
+            size = subsample_size(len(rows), width)
+            gaps[:, rows] = subsample_gaps(estimator, measure, points.take(rows), own, size, count, own_seeds)
+            described.append(f"subsamples of {size:,} units")
+    return gaps, "; ".join(dict.fromkeys(described))
 
 
 def smoothed_gaps(sample: RadialSample, bandwidth: float, count: int, replicator: Replicator) -> Floats:

@@ -1,14 +1,17 @@
 """What every resampling scheme shares: scores against many samples, the loop, and percentile intervals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import DegenerateFitError, warn
 from pyfrontier.core.replication import Replicator, Task
 from pyfrontier.measures.base import Measure
+from pyfrontier.measures.reference import rows_by_code
+from pyfrontier.measures.specification import Specification
 from pyfrontier.technology.base import Estimator, Points, Technology
 
 
@@ -25,12 +28,20 @@ def against_samples(
         pairs = zip(samples, z, strict=True)
         return np.array([score(estimator.fit(sample), points._replace(z=units)) for sample, units in pairs])
     stacked = Points(z.reshape(-1, d), np.tile(points.amounts, (count, 1)), sample=np.arange(count).repeat(n))
-    return score(estimator.fit(samples), stacked).reshape(count, n)
+    scores = score(estimator.fit(samples), stacked)
+    return scores.reshape(count, n, *scores.shape[1:])
 
 
 def distances_against(estimator: Estimator, measure: Measure, samples: Floats, points: Points) -> Floats:
     """`against_samples` for a measure's scores, as Shephard distances."""
     return measure.shephard(against_samples(estimator, measure.scores, samples, points))
+
+
+def each_frontier(spec: Specification, seeds: Replicator) -> Iterator[tuple[Ints, Replicator]]:
+    """The rows of each frontier's units, in an order that does not depend on the data's, and seeds of its own."""
+    order = spec.netputs.canonical_order
+    for code, members in enumerate(rows_by_code(spec.groups[0][order])):
+        yield order[members], seeds if spec.by is None else replace(seeds, seed=seeds.entropy + code)
 
 
 def samples_per_block(n: int) -> int:

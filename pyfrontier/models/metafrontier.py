@@ -1,14 +1,22 @@
 """A frontier for each group, and its gap to the frontier of all."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from pyfrontier.core.arrays import Floats
 from pyfrontier.core.entry import entry_point
+from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data
-from pyfrontier.measures.base import evaluate
+from pyfrontier.inference.calibrated.scores import true_group_scores
+from pyfrontier.inference.score_draws import ScoreDraws
+from pyfrontier.measures.base import Measure, evaluate
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.reference import Reference
 from pyfrontier.measures.specification import specify
+from pyfrontier.results.bootstrap import Bootstrap, check_request
+from pyfrontier.results.score_intervals import CALIBRATED, Request, require_inefficient_unit, unit_layout
 from pyfrontier.results.scores import Scores
 from pyfrontier.results.scores_summary import group_means
 from pyfrontier.solvers import Solver
@@ -66,6 +74,7 @@ def metafrontier(
     Scores
         `efficiency` against all units, `group_efficiency`, and the technology `gap_ratio`, which is at most 1 in either
         orientation, and 1 where the two frontiers touch. `predict`, `targets` and the rest refer to all units.
+        `bootstrap()` gives intervals for the gap ratio and for both scores.
 
     References
     ----------
@@ -93,8 +102,32 @@ def metafrontier(
     within = evaluate(measure, spec.points(measure), own_group, own_group.fit(spec.estimator))["efficiency"]
     # A group's technology is part of the whole, so an estimate of it is cut back to where the whole's lies.
     within = np.maximum(within, overall) if measure.higher_is_better else np.minimum(within, overall)
-    low, high = np.minimum(overall, within), np.maximum(overall, within)
-    gap = snapped(np.divide(low, high, np.ones(len(low)), where=high > 0))
-    columns = {"efficiency": overall, "group_efficiency": within, "gap_ratio": gap}
+    columns = {"efficiency": overall, "group_efficiency": within, "gap_ratio": _gap_ratio(overall, within)}
     tables = {"Means by group": group_means(columns, codes, labels)}
-    return Scores(spec, measure, found | columns | {"group": pd.Categorical.from_codes(codes, labels)}, tables)
+    return MetafrontierScores(
+        spec, measure, found | columns | {"group": pd.Categorical.from_codes(codes, labels)}, tables
+    )
+
+
+class MetafrontierScores(Scores):
+    """Scores whose bootstrap draws a frontier for each group, and takes the metafrontier to be the one round them."""
+
+    def _bootstrap(self, measure: Measure, request: Request, seeds: Replicator) -> Bootstrap:
+        if measure is not self._measure or request.method != "calibrated":
+            return super()._bootstrap(measure, request, seeds)
+        spec, found, group = self._spec, self._evaluation, pd.Categorical(self._evaluation["group"])
+        check_request(request.replications, request.level, len(group))
+        require_inefficient_unit(measure, found["efficiency"])
+        draws = true_group_scores(spec, measure, group.codes, request.replications, seeds)
+        overall, within = draws[:, :, 0], draws[:, :, 1]
+        gap = ScoreDraws.of(found["gap_ratio"], _gap_ratio(overall, within), higher_is_better=True)
+        parts = {"gap_ratio": gap}
+        for name, drawn in (("efficiency", overall), ("group_efficiency", within)):
+            parts[name] = ScoreDraws.of(found[name], drawn, measure.higher_is_better, spec.estimator.envelops)
+        layout = replace(unit_layout(spec, measure, found), groups=(group.codes, group.categories))
+        return Bootstrap(request.level, layout, parts, CALIBRATED)
+
+
+def _gap_ratio(overall: Floats, within: Floats) -> Floats:
+    low, high = np.minimum(overall, within), np.maximum(overall, within)
+    return snapped(np.divide(low, high, np.ones(low.shape), where=high > 0))

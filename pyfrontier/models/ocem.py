@@ -1,30 +1,23 @@
 """The OCEM frontier from a formula."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.checks import check_between, check_flag
 from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import UnavailableError
-from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data
-from pyfrontier.inference.resampling import successes
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
 from pyfrontier.report import Summary, plots
 from pyfrontier.report.tables import number
-from pyfrontier.results.bootstrap import Bootstrap, check_request
 from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
-from pyfrontier.technology.base import Points
 from pyfrontier.technology.ocem.estimator import OneClass
 from pyfrontier.technology.ocem.frontier import Grid, OneClassFrontier
-from pyfrontier.technology.ocem.hyperplanes import find_hyperplanes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -139,28 +132,6 @@ class OcemScores(Scores):
         mu, nu = np.meshgrid(grid.mu, grid.nu, indexing="ij")
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": grid.error.flatten()})
 
-    @entry_point
-    def bootstrap(  # type: ignore[override]
-        self,
-        replications: int = 500,
-        *,
-        level: float = 0.95,
-        seed: int | None = 0,
-        n_jobs: int | None = None,
-        progress: bool | None = None,
-    ) -> Bootstrap:
-        """How each unit's score varies when the frontier is refitted to resampled units, with mu and nu held.
-
-        These are percentile intervals of OCEM's own score. They are not confidence intervals for the true efficiency.
-        """
-        check_request(replications, level, len(self._scores))
-        task = partial(_refitted_scores, self._frontier, self._measure.scaled, self._frontier.solver.inside_loop())
-        draws = np.array(Replicator(seed, n_jobs, progress).run(task, replications, 1, "replications"))
-        draws = successes(draws, "gave no bounded frontier", "Use pf.dea and its bootstrap.")
-        facts = {"Method": "units resampled, with mu and nu held", "Failed": f"{replications - len(draws):,}"}
-        note = "The intervals show how OCEM's score varies between samples. They do not allow for its bias or tuning."
-        return Bootstrap(level, self._spec, self._measure, self._scores, draws, facts, [note])
-
     def plot_tuning(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the error on the held-out units over the grid, and return the axes."""
         grid = cast(Grid, self._frontier.grid)
@@ -178,12 +149,3 @@ class OcemScores(Scores):
         if self._spec.by is not None:
             raise UnavailableError(f"Each value of {self._spec.by!r} has a frontier of its own. Fit that one alone.")
         return cast(OneClassFrontier, self._spec.technologies[0])
-
-
-def _refitted_scores(
-    fit: OneClassFrontier, scaled: Bools, solver: Solver, _: slice, rng: np.random.Generator
-) -> Floats:
-    z = fit.z[rng.integers(len(fit.z), size=len(fit.z))]
-    planes = find_hyperplanes(z / fit.scale, fit.m, solver)
-    refit = OneClassFrontier.fit(z, fit.m, fit.scale, planes, fit.mu, fit.nu, solver)
-    return refit.farrell(Points(fit.z), scaled) if refit.error() < np.inf else np.full(len(z), np.nan)

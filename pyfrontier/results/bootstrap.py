@@ -1,53 +1,58 @@
-"""The result of bootstrapping each unit's score."""
+"""The result of every bootstrap of scores or indices."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from pyfrontier.core.arrays import Bools, Columns, Floats, Rows
+from pyfrontier.core.arrays import Columns, Floats, Ints
 from pyfrontier.core.checks import check_between, check_choice, check_count, check_size
 from pyfrontier.core.errors import OptionError, UnavailableError
-from pyfrontier.core.replication import Replicator
-from pyfrontier.inference.bootstrap import smoothed_gaps, subsample_gaps, subsample_size
-from pyfrontier.inference.radial_sample import RadialSample, check_finite_distances, require_inefficiency
-from pyfrontier.inference.resampling import percentile_interval
-from pyfrontier.inference.smoothing import choose_bandwidth
-from pyfrontier.measures.base import Measure, reasons
-from pyfrontier.measures.directional import Directional
-from pyfrontier.measures.radial import Radial
-from pyfrontier.measures.specification import Specification
+from pyfrontier.inference.score_draws import ScoreDraws
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.results.columns import Column
-from pyfrontier.technology.base import Technology
-from pyfrontier.technology.hull import Convex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-UNDERCOVERS = (
-    "With several variables, smoothing removes only part of the bias, and its intervals cover less than they claim. "
-    "Compare method='subsample'."
-)
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The rows that have scores: units, or the changes in a panel."""
+
+    table: Callable[[Columns], pd.DataFrame]  # lays values out as the fit's own table does
+    sizes: Floats
+    groups: tuple[Ints, pd.Index] | None  # each row's code, and the labels of the codes
+    facts: Mapping[str, object]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap(Result):
-    """Intervals at `level` for each unit's score, and for the mean score of these units."""
+    """Intervals at `level` for each unit's true score, and for means of the true scores of these units.
+
+    Each column of `to_frame()` is also an attribute. A mean is about these units, and not about a wider population.
+
+    Examples
+    --------
+    >>> result = pf.dea("PROD ~ AREA + LABOR", pf.load("rice")).bootstrap(100)
+    >>> list(result.to_frame())
+    ['efficiency', 'bias', 'corrected', 'se', 'low', 'high']
+    """
 
     level: float
-    _spec: Specification
-    _measure: Measure
-    _estimate: Floats
-    _draws: Floats  # replications x units: values that the score may plausibly have
-    _facts: dict[str, str]
-    _notes: list[str]
-    _corrected: Floats | None = None
-    _noisy: Bools | None = None
+    _layout: Layout
+    _parts: Mapping[str, ScoreDraws]  # the main score first
+    _method: str
+    _notes: Sequence[str] = ()
+    _flags: Columns = field(default_factory=dict)
 
     efficiency = Column("The score itself.")
+    inefficiency = Column("The additive or profit score itself.")
     delta = Column("The directional distance itself.")
+    gap_ratio = Column("The technology gap ratio itself.")
     bias = Column("The score less the corrected score.")
     corrected = Column("The score, corrected for its bias.")
     se = Column("The standard error.")
@@ -57,39 +62,146 @@ class Bootstrap(Result):
     @property
     def higher_is_better(self) -> bool:
         """Whether a higher score means a better unit."""
-        return self._measure.higher_is_better
+        return self._main.higher_is_better
 
     def to_frame(self) -> pd.DataFrame:
-        """Each unit's score, its standard error and interval and, for DEA, its bias and corrected score."""
-        table = self._columns(self._estimate, self._draws, self._corrected)
-        return self._spec.table(table if self._noisy is None else table | {"noisy": self._noisy})
+        """Each score with its bias, corrected value, standard error and interval, and then its parts with theirs."""
+        columns = self._main.columns(self._name, self.level) | self._flags
+        for name, part in list(self._parts.items())[1:]:
+            low, high = part.interval(self.level)
+            columns |= {name: part.estimate, f"{name}_low": low, f"{name}_high": high}
+        return self._layout.table(columns)
+
+    def conf_int(self, level: float | None = None) -> pd.DataFrame:
+        """Give each unit's interval at any level, from the replications already run.
+
+        Parameters
+        ----------
+        level : float, optional
+            Such as 0.9 for 90% intervals. By default the bootstrap's own.
+
+        Returns
+        -------
+        DataFrame
+            With the columns `low` and `high`, and the rows of `to_frame()`.
+
+        Examples
+        --------
+        >>> result = pf.dea("PROD ~ AREA + LABOR", pf.load("rice")).bootstrap(100)
+        >>> bool((result.conf_int(0.8)["low"] >= result.low).all())
+        True
+        """
+        return (self if level is None else self.at_level(level)).to_frame()[["low", "high"]]
+
+    def at_level(self, level: float) -> "Bootstrap":
+        """Give the whole result at another level, means and all, from the replications already run.
+
+        Parameters
+        ----------
+        level : float
+            Such as 0.9 for 90% intervals.
+
+        Returns
+        -------
+        Bootstrap
+
+        Examples
+        --------
+        >>> pf.dea("PROD ~ AREA + LABOR", pf.load("rice")).bootstrap(100).at_level(0.9).level
+        0.9
+        """
+        check_between("level", level, 0, 1)
+        if level < 0.5:  # statsmodels takes alpha here, and a 5% interval would pass for a 95% one
+            raise OptionError(f"level is the share that an interval covers. For alpha = {level:g}, give {1 - level:g}.")
+        return replace(self, level=level)
+
+    def part(self, name: str) -> "Bootstrap":
+        """Give the whole result for one part of a cost score, a metafrontier or a productivity index.
+
+        Parameters
+        ----------
+        name : str
+            The part's column, such as "allocative", "group_efficiency" or "technical_change".
+
+        Returns
+        -------
+        Bootstrap
+
+        Examples
+        --------
+        >>> fit = pf.metafrontier("y1 + y2 ~ x1 + x2", pf.load("schools"), group="program")
+        >>> list(fit.bootstrap(50).part("group_efficiency").mean.index)
+        ['group_efficiency', 'bias', 'corrected', 'se', 'low', 'high']
+        """
+        check_choice("name", name, list(self._parts))
+        return replace(self, _parts={name: self._parts[name]})
 
     @property
     def mean(self) -> pd.Series:
-        """The same for the mean score of these units, which is not that of a wider population."""
-        corrected = None if self._corrected is None else self._corrected.mean(keepdims=True)
-        table = self._columns(self._estimate.mean(keepdims=True), self._draws.mean(axis=1, keepdims=True), corrected)
-        return pd.Series({name: column[0] for name, column in table.items()}, name="mean")
+        """The columns of `to_frame()` for the mean score. That of a Malmquist index is geometric."""
+        return self._means(np.ones((1, len(self._main.estimate))), ["mean"]).iloc[0]
+
+    @property
+    def aggregate(self) -> pd.Series:
+        """The same for the mean weighted by size: a unit's mean share of the totals of the scored variables."""
+        return self._means(self._layout.sizes[None], ["aggregate"]).iloc[0]
+
+    @property
+    def group_means(self) -> pd.DataFrame:
+        """The same for the mean of each value of `by`, each group of a metafrontier, or each change of period."""
+        if self._layout.groups is None:
+            raise UnavailableError("These units have no groups. Use .mean, or .weighted_mean for some of the units.")
+        codes, labels = self._layout.groups
+        return self._means(1.0 * (codes == np.arange(len(labels))[:, None]), labels)
+
+    def weighted_mean(self, weights: ArrayLike) -> pd.Series:
+        """Give the interval for a mean with your own weights.
+
+        Parameters
+        ----------
+        weights : Series or array
+            A number of at least zero for each row of `to_frame()`, in its order. True and False pick some rows.
+
+        Returns
+        -------
+        Series
+            With the same entries as `mean`.
+
+        Examples
+        --------
+        >>> rice = pf.load("rice")
+        >>> result = pf.dea("PROD ~ AREA + LABOR", rice).bootstrap(100).weighted_mean(rice["AREA"])
+        >>> bool(result["low"] < result["corrected"] < result["high"])
+        True
+        """
+        used = self._layout.table({"corrected": np.zeros(len(self._main.estimate))})["corrected"].notna()
+        return self._means(_checked_weights(weights, used)[None], ["weighted mean"]).iloc[0]
 
     def summary(self) -> Summary:
-        facts = {"Fit": self._spec.call, **self._facts, "Units": self._spec.netputs.units}
-        tables = {f"Mean, with its {self.level:.0%} interval": self.mean.to_frame().T, "Units": self.to_frame()}
-        return Summary("Bootstrap", facts | {"Replications": f"{len(self._draws):,}"}, tables, self._notes)
+        """The method, the means with their intervals, and the first units."""
+        facts = {**self._layout.facts, "Method": self._method, "Replications": f"{len(self._main.draws):,}"}
+        tables = {f"Means, with {100 * self.level:g}% intervals": pd.DataFrame([self.mean, self.aggregate])}
+        if self._layout.groups is not None:
+            tables["Means by group"] = self.group_means
+        main = self.part(self._name)
+        return Summary("Bootstrap", facts, tables | {"Units": main.to_frame()}, list(self._notes))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the intervals, sorted, and return the axes."""
-        name = self._measure.name
-        centre, label = (name, name) if self._corrected is None else ("corrected", f"corrected {name}")
-        table = self.to_frame().dropna(subset=centre).sort_values(centre, ascending=False)
-        title = f"{self.level:.0%} bootstrap intervals"
-        return plots.intervals(table[centre].rename(label), table["low"], table["high"], title, ax)
+        """Draw the intervals, sorted, on `ax` or on a new figure, and return the axes."""
+        table = self.to_frame().dropna(subset="corrected").sort_values("corrected", ascending=False)
+        centre, title = table["corrected"].rename(f"corrected {self._name}"), f"{100 * self.level:g}% intervals"
+        return plots.intervals(centre, table["low"], table["high"], title, ax)
 
-    def _columns(self, estimate: Floats, draws: Floats, corrected: Floats | None) -> Columns:
-        low, high = percentile_interval(draws, self.level, "closest_observation")
-        with np.errstate(invalid="ignore"):
-            error = np.nan_to_num(draws.std(axis=0, ddof=1), nan=np.inf)  # infinite if some draws are
-        correction = {} if corrected is None else {"bias": estimate - corrected, "corrected": corrected}
-        return {self._measure.name: estimate, **correction, "se": error, "low": low, "high": high}
+    @property
+    def _name(self) -> str:
+        return next(iter(self._parts))
+
+    @property
+    def _main(self) -> ScoreDraws:
+        return self._parts[self._name]
+
+    def _means(self, weights: Floats, labels: pd.Index | list[str]) -> pd.DataFrame:
+        return pd.DataFrame(self._main.means(weights).columns(self._name, self.level), labels)
 
 
 def check_request(replications: int, level: float, n: int) -> None:
@@ -98,52 +210,25 @@ def check_request(replications: int, level: float, n: int) -> None:
     check_size(f"A bootstrap of {n:,} units", replications * n, "Use fewer replications.")
 
 
-def bootstrap_scores(
-    spec: Specification,
-    measure: Measure,
-    method: str | None,
-    bandwidth: float | None,
-    size: int | None,
-    count: int,
-    level: float,
-    replicator: Replicator,
-) -> Bootstrap:
-    """Bootstrap each frontier of a fit, with the options of `Scores.bootstrap`."""
-    check_request(count, level, len(spec.netputs.z))
-    if not isinstance(measure, Radial | Directional):
-        raise UnavailableError("Only radial scores and directional distances have a bootstrap. Use pf.dea.")
-    can_smooth = isinstance(spec.estimator, Convex) and isinstance(measure, Radial) and size is None
-    check_choice("method", method := method or ("smoothed" if can_smooth else "subsample"), ("smoothed", "subsample"))
-    if (method == "smoothed" and not can_smooth) or (method == "subsample" and bandwidth is not None):
-        raise OptionError("FDH, direction= and subsample= go with method='subsample'; bandwidth= with 'smoothed'.")
-    if isinstance(measure, Radial):
-        check_finite_distances(spec, measure)
-    estimator, points, scores = spec.estimator.inside_loop(), spec.points(measure), spec.evaluate(measure)[measure.name]
-    if np.isinf(scores).any():
-        raise OptionError(f"The direction is zero for {spec.netputs.units.name(np.isinf(scores))}. Use 'mean'.")
-    distances = measure.shephard(scores)
-    described: list[str] = []
+def size_shares(amounts: Floats) -> Floats:
+    """Each unit's mean share of the columns' totals: the weights of Fare and Zelenyuk (2003) that need no prices."""
+    amounts = np.abs(amounts[:, amounts.any(axis=0)])
+    return (amounts / amounts.sum(axis=0)).mean(axis=1)
 
-    def in_group(_: Technology, rows: Rows) -> Columns:
-        own, d = points.take(rows), distances[rows]
-        seeds = replicator if spec.by is None else replace(replicator, seed=replicator.entropy + len(described))
-        if isinstance(measure, Radial):
-            require_inefficiency(d, "the bootstrap")
-        if isinstance(measure, Radial) and method == "smoothed":
-            width = choose_bandwidth(d, bandwidth)
-            described.append(f"smoothed (Simar and Wilson 1998), bandwidth {width:.4g}")
-            return {"gaps": smoothed_gaps(RadialSample(estimator, measure, own.z, d), width, count, seeds).T}
-        described.append(f"subsamples of {(units := subsample_size(len(d), size)):,} units")
-        return {"gaps": subsample_gaps(estimator, measure, own, d, units, count, seeds).T}
 
-    gaps = spec.gather(in_group)["gaps"].T
-    finite = np.isfinite(gaps)
-    finite[0] |= ~finite.any(axis=0)
-    with np.errstate(invalid="ignore"):  # a unit with no finite gap gets an infinite correction
-        bias, variance = gaps.mean(axis=0, where=finite), gaps.var(axis=0, where=finite)
-    notes = reasons(spec.netputs, (np.isinf(gaps.max(axis=0)), "the direction misses some subsamples' technology"))
-    if method == "smoothed" and len(spec.design.names) > 2:
-        notes.append(UNDERCOVERS)
-    draws, corrected = measure.shephard(distances + gaps), measure.shephard(distances + bias)
-    facts = {"Method": "; ".join(dict.fromkeys(described))}
-    return Bootstrap(level, spec, measure, scores, draws, facts, notes, corrected, 3 * variance > bias**2)
+def _checked_weights(weights: ArrayLike, used: pd.Series) -> Floats:
+    """The weights of the rows that have a score."""
+    try:
+        values = np.asarray(weights, dtype=float)
+    except (TypeError, ValueError):
+        raise OptionError("weights must be numbers, such as the column data['size'].") from None
+    if values.shape != used.shape:
+        raise OptionError(f"weights needs a number for each of the {len(used):,} rows of to_frame().")
+    if isinstance(weights, pd.Series) and not weights.index.equals(used.index):
+        has_same_labels = weights.index.is_unique and used.index.isin(weights.index).all()
+        if has_same_labels and weights.index.name == used.index.name:
+            values = weights.loc[used.index].to_numpy(float)
+    values = values[used.to_numpy()]
+    if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
+        raise OptionError("weights must be finite, at least zero, and not all zero. Give 0 to leave a unit out.")
+    return values

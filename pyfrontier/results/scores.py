@@ -21,10 +21,11 @@ from pyfrontier.measures.scale import RETURNS, radial_solution, scale_analysis
 from pyfrontier.measures.specification import Specification
 from pyfrontier.measures.super_efficiency import leave_one_out
 from pyfrontier.report import Result, Summary, beside, plots
-from pyfrontier.results.bootstrap import Bootstrap, bootstrap_scores
+from pyfrontier.results.bootstrap import Bootstrap
 from pyfrontier.results.columns import Column
 from pyfrontier.results.frontier_plot import plot_frontiers
 from pyfrontier.results.peers import find_targets, peer_links
+from pyfrontier.results.score_intervals import Request, bootstrap_scores
 from pyfrontier.results.scores_summary import projection_table, summarise
 
 if TYPE_CHECKING:
@@ -243,7 +244,7 @@ class Scores(Result):
     @entry_point
     def bootstrap(
         self,
-        replications: int = 2000,
+        replications: int | None = None,
         *,
         method: str | None = None,
         level: float = 0.95,
@@ -256,19 +257,24 @@ class Scores(Result):
     ) -> Bootstrap:
         """Estimate each unit's bias, corrected score, standard error and interval.
 
+        The default method is this package's own. It draws frontiers that may be the true one from a Bayesian model,
+        makes each obey the fit's assumptions, and scores the units against it. Like DEA, it assumes no noise.
+
         Parameters
         ----------
-        replications : int
-        method : {"smoothed", "subsample"}, optional
-            Smoothed by default; FDH and directional distances need subsampling.
+        replications : int, optional
+            By default 1,000, or 2,000 for the published methods.
+        method : {"calibrated", "smoothed", "subsample"}, optional
+            "calibrated" by default. The others reproduce published work, and their intervals cover less than they
+            claim. "smoothed" serves radial scores of a convex DEA, and "subsample" also FDH and directions.
         level : float
             Of the intervals.
         bandwidth : float, optional
-            Of the smoothing, on the scale of distances. By default Silverman's rule sets it.
+            Of the smoothing, on the scale of distances; by default Silverman's rule. It implies method="smoothed".
         subsample : int, optional
-            The units in each subsample; by default n^0.75.
+            The units in each subsample; by default n^0.75. It implies method="subsample".
         direction : str, mapping or DataFrame, optional
-            Bootstrap the distance along this direction, in any form that `ddf` takes, and not the Farrell score.
+            Bootstrap the distance along this direction, in any form that `ddf` takes, and not the fit's score.
         seed : int, optional
             For the random numbers. None draws a fresh one.
         n_jobs : int, optional
@@ -279,7 +285,7 @@ class Scores(Result):
         Returns
         -------
         Bootstrap
-            With `to_frame()` for the units, and `mean` for their mean.
+            With `to_frame()` and `conf_int(level)` for the units, and their `mean` and size-weighted `aggregate`.
 
         References
         ----------
@@ -293,8 +299,8 @@ class Scores(Result):
         True
         """
         measure = self._measure if direction is None else Directional(self._spec.design, direction, self._spec.by)
-        replicator = Replicator(seed, n_jobs, progress)
-        return bootstrap_scores(self._spec, measure, method, bandwidth, subsample, replications, level, replicator)
+        request = Request.of(method, replications, level, bandwidth, subsample)
+        return self._bootstrap(measure, request, Replicator(seed, n_jobs, progress))
 
     def summary(self) -> Summary:
         """The call, the distribution of the scores, and the first units."""
@@ -329,6 +335,9 @@ class Scores(Result):
         """
         self._require_projection("frontier to draw")
         return plot_frontiers(self._spec, x, y, ax)
+
+    def _bootstrap(self, measure: Measure, request: Request, seeds: Replicator) -> Bootstrap:
+        return bootstrap_scores(self._spec, measure, request, seeds)
 
     def _pictures(self) -> list[Callable[[], "Axes"]]:
         has_curve = self._measure.projects and (self._spec.design.signs > 0).any()

@@ -22,11 +22,13 @@ def test_the_smoothed_bootstrap_against_benchmarking():
         "high": 0.0097,
     }.items():
         assert_allclose(table[column], expected[column], atol=noise)
-    assert_allclose(fit.bootstrap(500).to_frame()["corrected"], expected["corrected"], atol=0.02)
+    assert_allclose(fit.bootstrap(500, method="smoothed").to_frame()["corrected"], expected["corrected"], atol=0.02)
 
 
 @pytest.mark.parametrize("orientation", ["input", "output"])
-@pytest.mark.parametrize(("rts", "method"), [*((rts, None) for rts in (*CONVEX, "fdh")), ("vrs", "subsample")])
+@pytest.mark.parametrize(
+    ("rts", "method"), [*((rts, None) for rts in (*CONVEX, "fdh")), ("vrs", "smoothed"), ("vrs", "subsample")]
+)
 def test_banks_stay_in_range(rts, method, orientation):
     result = pf.dea(FORMULAS["banks"], pf.load("banks"), rts=rts, orientation=orientation).bootstrap(40, method=method)
     table = pd.concat([result.to_frame(), result.mean.to_frame().T])[["low", "corrected", "high", "efficiency"]]
@@ -49,7 +51,7 @@ def test_correction_removes_most_of_a_known_bias(rts, method):
 
 def test_subsampling_a_direction_agrees_with_the_radial_one():
     fit = pf.dea("y ~ x1", pf.simulate((0.8,)), rts="crs", orientation="output")
-    radial, directional = fit.bootstrap(50, method="subsample"), fit.bootstrap(50, direction="output")
+    radial, directional = (fit.bootstrap(50, method="subsample", direction=way) for way in (None, "output"))
     columns = ["corrected", "low", "high"]
     assert_allclose(directional.to_frame()[columns] + 1, radial.to_frame()[columns])
 
@@ -58,14 +60,6 @@ def test_workers_change_nothing_and_seeds_do():
     fit = pf.dea(FORMULAS["schools"], SCHOOLS)
     alone, shared, other = (fit.bootstrap(200, n_jobs=j, seed=s).to_frame() for j, s in [(1, 0), (2, 0), (2, 1)])
     assert alone.equals(shared) and not alone.equals(other)
-
-
-def test_ocems_intervals_are_percentiles_of_its_own_score():
-    result = pf.ocem("y ~ x1 + x2", pf.simulate((0.5, 0.3))).bootstrap(100)
-    table = result.to_frame()
-    assert list(table) == ["efficiency", "se", "low", "high"]
-    assert table["efficiency"].between(table["low"], table["high"]).mean() > 0.9
-    assert "do not allow for its bias" in " ".join(str(result).split())
 
 
 def test_clear_messages():

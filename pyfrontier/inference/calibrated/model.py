@@ -1,0 +1,134 @@
+"""The Bayesian model of the frontier: its log productivity as a function of size and mix.
+
+Every term is multiplied by the prior scale of its coefficient, so the constants below are the whole prior.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyfrontier.core.arrays import Floats
+from pyfrontier.inference.calibrated.coordinates import Coordinates
+from pyfrontier.inference.calibrated.inefficiency import shapes
+from pyfrontier.inference.calibrated.sampler import State, Terms, advance
+
+# Standard deviations of the linear part's coefficients, about constant returns and equal weights.
+INTERCEPT = 10.0
+RETURNS_TO_SCALE = 0.5
+WEIGHT = 0.4
+SUBSTITUTION = 0.7  # of the gap between a side's geometric and arithmetic means
+OTHERS = 0.5
+# Scales of the curves' amplitudes, and the most terms that each has.
+SIZE_CURVE, SIZE_TERMS = 0.03, 6
+JOINT_CURVE, JOINT_TERMS = 0.02, 16
+KNOTS = 60
+# Standard deviations of a plane's slopes, and of its level as a multiple of its rise across the sample.
+PLANE_SLOPE = 0.6
+PLANE_LEVEL = 2.0
+# Scales of the change in log mean inefficiency for one standard deviation of size, and of mix.
+MEAN_BY_SIZE = 0.15
+MEAN_BY_MIX = 0.05
+
+RIDGE = 0.05  # a usual variance of inefficiency, for the regressions that start a chain and define size
+SWEEPS_TO_SETTLE = 300  # and one more for every two units
+SWEEPS_BETWEEN_DRAWS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class FrontierModel:
+    """The model for a sample, which is the first `n` of some points. The others do not move the frontier."""
+
+    n: int
+    productivity: Floats
+    terms: Terms
+
+    @classmethod
+    def of(cls, points: Coordinates, n: int, orientation: str, constant_returns: bool) -> "FrontierModel":
+        productivity, size, held_mix, scaled_mix, others = (part - part[:n].mean(axis=0) for part in points)
+        held_gap, scaled_gap = held_mix.mean(axis=1), scaled_mix.mean(axis=1)
+        held_mix, scaled_mix = held_mix - held_gap[:, None], scaled_mix - scaled_gap[:, None]
+        mixes, ones = np.c_[held_mix, scaled_mix, others], np.ones(len(size))
+        if orientation == "output":
+            size = size + held_gap  # the geometric mean, as in the productivity
+        free_size = np.zeros(len(size)) if constant_returns else size
+
+        of_held = np.c_[RETURNS_TO_SCALE * free_size, WEIGHT * held_mix, SUBSTITUTION * held_gap]
+        slopes = np.c_[of_held, WEIGHT * scaled_mix, SUBSTITUTION * scaled_gap, OTHERS * others]
+        linear = np.c_[INTERCEPT * ones, _components(slopes, n)]
+
+        # A better measure of size weighs the held variables as a regression does.
+        effect = of_held @ _ridge(slopes[:n], productivity[:n])[: of_held.shape[1]]
+        weighted_size = (size + effect if orientation == "output" else size - effect)[:, None]
+        place = _components(np.c_[free_size, mixes], n)
+        curves = []
+        if place.shape[1] > 1 or constant_returns:
+            curves.append(JOINT_CURVE * _spline(place, linear, n)[:, :JOINT_TERMS])
+        if not constant_returns:
+            curves.append(SIZE_CURVE * _spline(weighted_size, linear, n)[:, :SIZE_TERMS])
+
+        plane = PLANE_SLOPE * np.c_[PLANE_LEVEL * np.sqrt((place[:n] ** 2).sum() / n) * ones, place]
+        mean = np.c_[ones, MEAN_BY_SIZE * _standardised(weighted_size, n), MEAN_BY_MIX * _standardised(mixes, n)]
+        curve_starts = np.cumsum([part.shape[1] for part in (linear, *curves)])
+        return cls(n, productivity, Terms(np.hstack([linear, *curves]).T, plane.T, mean.T, curve_starts))
+
+    def distances(self, count: int, rng: np.random.Generator) -> Floats:
+        """Draws x points: the log distance to each of `count` frontiers from one Markov chain."""
+        smooth, plane, mean, curve_starts = self.terms
+        sample = Terms(smooth[:, : self.n].copy(), plane[:, : self.n].copy(), mean[:, : self.n].copy(), curve_starts)
+        state = self._start(sample)
+        # The planes go first, because a curve that has bent round a kink is slow to give it up.
+        settle = SWEEPS_TO_SETTLE + self.n // 2
+        advance(state, sample, shapes(), settle // 3, False, False, rng)
+        advance(state, sample, shapes(), settle // 6, True, False, rng)
+        advance(state, sample, shapes(), settle // 2, True, True, rng)
+
+        heights, terms_in_part = np.empty((count, len(self.productivity))), np.diff(curve_starts, prepend=0)
+        for k in range(count):
+            advance(state, sample, shapes(), SWEEPS_BETWEEN_DRAWS, True, True, rng)
+            amplitudes = np.repeat(np.append(1.0, state.amplitudes), terms_in_part)
+            heights[k] = (amplitudes * state.coefficients) @ smooth + (state.planes @ plane).min(axis=0)
+        return heights - self.productivity
+
+    def _start(self, sample: Terms) -> State:
+        """A regression, lifted just above every unit."""
+        linear, productivity = sample.smooth[: sample.curve_starts[0]].T, self.productivity[: self.n]
+        coefficients = np.zeros(len(sample.smooth))
+        coefficients[: linear.shape[1]] = _ridge(linear, productivity)
+        below = coefficients @ sample.smooth - productivity
+        lift = 0.01 - below.min()
+        coefficients[0] += lift / INTERCEPT
+        return State.start(sample, coefficients, below + lift)
+
+
+def _ridge(terms: Floats, values: Floats) -> Floats:
+    return np.asarray(np.linalg.solve(terms.T @ terms + RIDGE * np.eye(terms.shape[1]), terms.T @ values), float)
+
+
+def _components(terms: Floats, n: int) -> Floats:
+    """Terms that give the same prior and are orthogonal over the sample, which lets a chain move freely."""
+    _, lengths, axes = np.linalg.svd(terms[:n], full_matrices=False)
+    components = terms @ axes[lengths > 1e-6].T
+    # The signs are arbitrary. Fixing them keeps the draws the same for any order of the variables.
+    return components * np.where(np.sqrt(np.arange(n)) @ components[:n] < 0, -1.0, 1.0)
+
+
+def _standardised(terms: Floats, n: int) -> Floats:
+    components = _components(terms, n)
+    return components / components[:n].std(axis=0)
+
+
+def _spline(place: Floats, linear: Floats, n: int) -> Floats:
+    """The terms of a cubic radial spline, the smoothest first, less what the `linear` terms explain."""
+    from scipy.spatial.distance import cdist
+
+    if not place.size:
+        return place
+    evenly = np.unique(np.linspace(0, n - 1, KNOTS).round().astype(int))
+    knots = place[np.argsort(place[:n, 0], kind="stable")[evenly]]
+    between, affine = cdist(knots, knots), np.c_[np.ones(len(knots)), knots]
+    # Cubed distances are a covariance only for weights that no affine function of the knots can tell from zero.
+    projection = np.eye(len(knots)) - affine @ np.linalg.pinv(affine, 1e-9)
+    variances, weights = np.linalg.eigh(projection @ between**3 @ projection)
+    kept = variances > max(1e-6 * variances.max(), 1e-9)
+    terms = cdist(place, knots) ** 3 @ (weights[:, kept] / np.sqrt(variances[kept] * between.mean()))
+    return _components(terms - linear @ np.linalg.lstsq(linear[:n], terms[:n], rcond=1e-12)[0], n)
