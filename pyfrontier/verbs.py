@@ -19,7 +19,7 @@ VERBS = (
     Verb(pf.rank, command="rank"),
     Verb(pf.select, command="select"),
     Verb(pf.dea, ROLES, "dea"),
-    Verb(pf.ocem, command="ocem"),
+    Verb(pf.ocem, ROLES, "ocem"),
     Verb(pf.russell, ROLES),
     Verb(pf.sbm, ROLES),
     Verb(pf.additive, ROLES),

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.checks import check_between, check_flag
-from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import UnavailableError
+from pyfrontier.core.checks import check_between, check_choice, check_flag
+from pyfrontier.core.entry import entry_point, generator
+from pyfrontier.core.errors import OptionError, UnavailableError
 from pyfrontier.formula import Data
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
@@ -16,7 +16,8 @@ from pyfrontier.report import Summary, plots
 from pyfrontier.report.tables import number
 from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
-from pyfrontier.technology.ocem.estimator import OneClass
+from pyfrontier.technology.ocem.anchored import AnchoredFrontier
+from pyfrontier.technology.ocem.estimator import OneClass, PaperOneClass
 from pyfrontier.technology.ocem.frontier import Grid, OneClassFrontier
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def ocem(
     formula: str,
     data: Data,
     *,
+    method: str | None = None,
     mu: float | None = None,
     nu: float | None = None,
     scale: bool = True,
@@ -41,18 +43,26 @@ def ocem(
 ) -> "OcemScores":
     """Fit a frontier with a one-class support vector machine.
 
+    The frontier is convex and holds DEA's, but stands off from the sample toward where the true frontier is likely to
+    be. The default method depends on neither `seed`, the order of the rows, the columns' units nor `orientation`.
+
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs".
+        "outputs ~ inputs". A `fixed()` variable is not scaled, and a `bad()` output is a cost, as an input is.
     data : DataFrame
-        One row for each unit. No value may be negative.
+        One row for each unit, and at least five. No value may be negative.
+    method : {"anchored", "paper"}, optional
+        "anchored" takes its hyperplanes from a smooth frontier, and can follow set-up costs. "paper" takes them from
+        DEA, passes through the origin, and tunes mu and nu on a random split. The default is "anchored", unless `mu`
+        is given or `scale` is False.
     mu : float, optional
-        The offset of the hyperplanes, below zero, in the scaled units. By default it is tuned.
+        The offset of the paper's hyperplanes, below zero, in the scaled units. By default it is tuned.
     nu : float, optional
-        Roughly the share of units that may lie outside the frontier. Below 1/n none does. By default it is tuned.
+        Lets outliers out: at most this share of the units lies outside the frontier, and by default none does. In the
+        paper's method it is roughly that share, and by default it is tuned.
     scale : bool
-        Divide each column by its standard deviation, so that its units do not matter. False is the paper as printed.
+        Whether the paper's method divides each column by its standard deviation. False is the paper as printed.
     orientation : {"output", "input"}
         Whether outputs grow or inputs shrink.
     id : str, optional
@@ -60,7 +70,7 @@ def ocem(
     by : str, optional
         A column, such as the year, with a frontier of its own for each value.
     seed : int, optional
-        For the split that tunes mu and nu.
+        For the split that tunes the paper's mu and nu. The default method draws no random numbers.
     solver : {"auto", "gurobi", "highs"}
         "auto" runs compiled kernels, and checks each answer.
     n_jobs : int, optional
@@ -72,7 +82,7 @@ def ocem(
     -------
     Scores
         Farrell's `efficiency`, with `targets`, `ddf`, `predict` and the rest, and OCEM's own `mu`, `nu`, `objective`,
-        `outliers` and `tuning`.
+        `anchor`, `outliers` and `tuning`.
 
     References
     ----------
@@ -81,7 +91,7 @@ def ocem(
 
     Examples
     --------
-    >>> fit = pf.ocem("PROD ~ AREA + LABOR + NPK", pf.load("rice"), nu=0.001)
+    >>> fit = pf.ocem("PROD ~ AREA + LABOR + NPK", pf.load("rice"))
     >>> bool(fit.efficiency.min() >= 1), int(fit.outliers.sum())
     (True, 0)
     """
@@ -90,13 +100,34 @@ def ocem(
         check_between("mu", mu, -np.inf, 0)
     if nu is not None and nu != 1:
         check_between("nu", nu, 0, 1)
-    options = {"mu": mu, "nu": nu, "scale": scale, "orientation": orientation, "seed": seed, "by": by}
+    generator(seed)  # refuses a bad seed, even where none is needed
+    paper = _is_papers(method, mu, scale)
+    options = {"method": method, "mu": mu, "nu": nu, "scale": scale, "orientation": orientation, "by": by}
+    if paper:
+        options["seed"] = seed
     engine = Solver(solver, n_jobs, progress)
-    spec = specify("ocem", formula, data, id, engine, options, roles=[], frontier="ocem")
-    spec = replace(spec, estimator=OneClass(spec.design.m, engine, mu, nu, scale, seed))
-    measure, z = Radial(spec.design, orientation, allows_zero=True), spec.netputs.z
-    outside = spec.gather(lambda frontier, rows: {"outlier": ~frontier.contains(z[rows])})
+    spec = specify("ocem", formula, data, id, engine, options, frontier="ocem")
+    design = spec.design
+    if paper:
+        if design.has_role("bad").any():
+            raise OptionError("The paper's method has no bad() outputs. Leave out method, mu and scale.")
+        spec = replace(spec, estimator=PaperOneClass(design.m, engine, np.argsort(design.names), mu, nu, scale, seed))
+    elif nu is not None:
+        spec = replace(spec, estimator=OneClass.of(design, engine, nu))
+    measure = Radial(design, orientation, allows_zero=True)
+    outside = spec.gather(lambda frontier, _: {"outlier": cast(OneClassFrontier, frontier).outside()})
     return OcemScores(spec, measure, spec.evaluate(measure) | outside)
+
+
+def _is_papers(method: str | None, mu: float | None, scale: bool) -> bool:
+    """Whether the options ask for the paper's method."""
+    has_papers_options = mu is not None or not scale
+    if method is None:
+        return has_papers_options
+    check_choice("method", method, ("anchored", "paper"))
+    if method == "anchored" and has_papers_options:
+        raise OptionError("mu and scale belong to method='paper'. Leave them out, or ask for that method.")
+    return method == "paper"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +143,7 @@ class OcemScores(Scores):
 
     @property
     def nu(self) -> float:
-        """Roughly the share of units that may lie outside the frontier."""
+        """The share of units that may lie outside the frontier. Below 1/n none does."""
         return self._frontier.nu
 
     @property
@@ -121,19 +152,36 @@ class OcemScores(Scores):
         return self._frontier.objective
 
     @property
+    def anchor(self) -> pd.Series:
+        """Where the frontier starts: the inputs, in their typical mix, that it takes before anything is made."""
+        frontier, netputs = self._frontier, self._spec.netputs
+        point = frontier.anchor if isinstance(frontier, AnchoredFrontier) else np.zeros(len(frontier.scale))
+        return pd.Series(netputs.as_data(point * frontier.scale), netputs.names, name="anchor")
+
+    @property
     def outliers(self) -> pd.Series:
         """Whether each unit lies outside the fitted frontier."""
         return self.to_frame()["outlier"]
 
     @property
     def tuning(self) -> pd.DataFrame:
-        """The held-out error of each mu and nu tried: inf for an unbounded fit, and NaN if both were given."""
+        """The fits that were tried, with their `mu`, `nu` and `error`. The one with the least error was kept.
+
+        The default method tries inefficiency on each `side`, and the error is the log likelihood lost against the
+        better one. In the paper's it is the held-out error: inf for an unbounded fit, and NaN if nothing was tuned.
+        """
+        if isinstance(self._frontier, AnchoredFrontier):
+            rows = [(trial.mu, self.nu, trial.loss, side) for side, trial in self._frontier.pilot.trials.items()]
+            return pd.DataFrame(rows, columns=["mu", "nu", "error", "side"])
         grid = cast(Grid, self._frontier.grid)
         mu, nu = np.meshgrid(grid.mu, grid.nu, indexing="ij")
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": grid.error.flatten()})
 
     def plot_tuning(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the error on the held-out units over the grid, and return the axes."""
+        """Draw the errors in `tuning`, and return the axes."""
+        if isinstance(self._frontier, AnchoredFrontier):
+            errors = self.tuning.set_index("side")[["error"]]
+            return plots.heat_map(errors, "Log likelihood lost, by the side that is inefficient", ax, "{:.3g}")
         grid = cast(Grid, self._frontier.grid)
         mu, nu = pd.Index(map(number, grid.mu), name="mu"), pd.Index(map(number, grid.nu), name="nu")
         return plots.heat_map(pd.DataFrame(grid.error, mu, nu), "Error on the held-out units", ax, "{:.3g}")
@@ -142,6 +190,8 @@ class OcemScores(Scores):
         summary, facts = super().summary(), {"Outliers": f"{self.outliers.sum():,} outside the frontier"}
         if self._spec.by is None:
             facts |= {"mu": number(self.mu), "nu": number(self.nu), "Objective J": number(self.objective)}
+            if isinstance(self._frontier, AnchoredFrontier):
+                facts["Method"] = f"anchored; the units fit inefficiency in {self._frontier.pilot.side}s best"
         return replace(summary, facts={**summary.facts, **facts})
 
     @property

@@ -16,7 +16,7 @@ from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failure
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.base import Points
 from pyfrontier.technology.hull import Hull
-from pyfrontier.technology.ocem.tuning import tune
+from pyfrontier.technology.ocem.estimator import OneClass
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def frontier_study(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> "FrontierStudy":
-    """Compare tuned OCEM with VRS DEA by their mean squared error against the true frontier.
+    """Compare the default OCEM with VRS DEA by their mean squared error against the true frontier.
 
     Both see the relevant variables only. A unit's error is the distance between its outputs as projected on the
     estimated frontier and as projected on the true one.
@@ -89,7 +89,7 @@ def _trial(solver: str, scenario: Scenario, rng: np.random.Generator) -> list:
     m, engine = len(scenario.exponents), Solver(solver).inside_loop()
     z = np.c_[-x[:, :m], y[:, : scenario.outputs]]
     try:
-        technologies = Hull(z, m, "vrs", engine), tune(z, m, True, rng.permutation(len(z)), engine).machine
+        technologies = Hull(z, m, "vrs", engine), OneClass(m, engine).fit(z)
     except DegenerateFitError as error:
         return [np.nan, np.nan, str(error)]
     outputs, length = np.arange(z.shape[1]) >= m, (z[:, m:] ** 2).sum(axis=1)

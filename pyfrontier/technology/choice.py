@@ -40,11 +40,9 @@ def choose_estimator(
         raise OptionError(f"Only a convex DEA frontier can honour {option}. Use rts='vrs' and frontier='dea'.")
     if frontier == "dea":
         return FreeDisposal(design.m, solver)
-    if bad.any():
-        raise OptionError("OCEM cannot honour bad(). Use frontier='dea'.")
     if rts != "vrs":
         raise OptionError(f"OCEM has variable returns to scale, so it cannot take rts={rts!r}. Leave rts out.")
-    return OneClass(design.m, solver)
+    return OneClass.of(design, solver)
 
 
 def _trade_offs(names: list[str], ratios: Ratios) -> Floats | None:

@@ -46,17 +46,18 @@ def test_against_a_transcription_of_the_paper(case, scale, share, nu):
 def test_the_tuning_grid_against_the_transcription():
     formula, data = CASES["one output"]
     z, m, _, planes, mu_min = transcribed(formula, data, True)
-    fit, order = pf.ocem(formula, data, seed=3), np.random.default_rng(3).permutation(40)
+    fit, order = pf.ocem(formula, data, method="paper", seed=3), np.argsort(-data["a"].to_numpy())
+    order = order[np.random.default_rng(3).permutation(40)]
     grid = [(mu_min * share, nu) for share in (1, 0.8, 0.6, 0.4, 0.2) for nu in np.linspace(1 / 41, 0.1, 5)]
     errors = [plain.Ocem(z[order[:28]], planes, mu, nu).error(z[order[28:]], m) for mu, nu in grid]
     assert_allclose(fit.tuning, np.c_[grid, errors], rtol=1e-6)
     assert_allclose(fit.tuning.set_index(["mu", "nu"])["error"][fit.mu, fit.nu], min(errors), rtol=1e-6)
-    assert_allclose(pf.ocem(formula, data[:10]).tuning["nu"].unique(), [0.1, 0.15, 0.2, 0.25, 0.3])
+    assert_allclose(pf.ocem(formula, data[:10], method="paper").tuning["nu"].unique(), [0.1, 0.15, 0.2, 0.25, 0.3])
 
 
 @pytest.mark.parametrize("name", FORMULAS)
 def test_bundled_sets_have_no_duality_gap(name):
-    fit = pf.ocem(FORMULAS[name], pf.load(name), nu=0.1)
+    fit = pf.ocem(FORMULAS[name], pf.load(name), method="paper", nu=0.1)
     machine = fit._frontier
     (features,), (origin,), _ = program((machine.z / machine.scale)[None], machine.planes, np.array([fit.mu]), 0.0)
     slacks = np.maximum(-features @ machine.w, 0).sum() / (0.1 * len(features))
@@ -74,7 +75,7 @@ def test_a_small_nu_leaves_no_bank_outside():
 
 
 def test_no_projection_has_a_negative_input():
-    fit = pf.ocem(FORMULAS["banks"], pf.load("banks"), orientation="input")
+    fit = pf.ocem(FORMULAS["banks"], pf.load("banks"), method="paper", orientation="input")
     assert (fit.ddf("mean")[["STEXP", "FASUM", "INPSUM"]] > -1e-6).all(axis=None)
     assert (fit.efficiency >= 0).all()
 
@@ -82,9 +83,9 @@ def test_no_projection_has_a_negative_input():
 def test_degenerate_fits_say_what_happened():
     x = np.arange(1.0, 13)
     with pytest.raises(pf.FrontierError, match="Every unit lies on the DEA frontier"):
-        pf.ocem("y ~ x", {"x": x, "y": np.sqrt(x)})
+        pf.ocem("y ~ x", {"x": x, "y": np.sqrt(x)}, method="paper")
     with pytest.raises(pf.FrontierError, match=r"no frontier that bounds the outputs.*Use pf\.dea"):
-        pf.ocem("y ~ x", {"x": x, "y": x**2})
+        pf.ocem("y ~ x", {"x": x, "y": x**2}, method="paper")
 
 
 @pytest.mark.parametrize("function", [pf.ocem, pf.rank])
@@ -104,7 +105,18 @@ def test_bad_data(function, change, message):
         function(formula, change(data))
 
 
-@pytest.mark.parametrize("options", [{"mu": 0.1}, {"nu": 0}, {"scale": "no"}, {"orientation": "out"}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mu": 0.1},
+        {"nu": 0},
+        {"scale": "no"},
+        {"orientation": "out"},
+        {"seed": -1},
+        {"method": "new"},
+        {"mu": -1, "method": "anchored"},
+    ],
+)
 def test_bad_options(options):
     with pytest.raises(pf.FrontierError, match=next(iter(options))):
         pf.ocem(*CASES["one output"], **options)
@@ -121,4 +133,4 @@ def test_general_solvers_are_exact_where_w_is_tiny(solver):
 
 def test_a_job_past_the_limit_is_refused():
     with pytest.raises(MemoryError, match=r"OCEM on 200,000 units .* random sample"):
-        pf.ocem("y ~ .", pf.simulate(n=200_000), progress=False)
+        pf.ocem("y ~ .", pf.simulate(n=200_000), method="paper", progress=False)

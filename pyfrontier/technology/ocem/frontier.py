@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.parallel import slices, spread
 from pyfrontier.solvers import OneClassBatch, Solver
 from pyfrontier.technology.base import Points
@@ -102,18 +102,26 @@ class OneClassFrontier(Polyhedron):
 
     def distance(self, origin: Floats, direction: Floats, points: Points) -> Floats:
         start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
-        delta, work = np.empty(len(origin)), kernels.workspace(self.planes)
-        for piece in slices(len(origin), 50_000_000 // len(self.w)):  # short enough for Ctrl-C
-            kernels.distances(start[piece], toward[piece], self.planes, self.mu, self.w, delta[piece], work)
+        delta = self._to_boundary(start, toward)
         # The technology lies in the orthant, so a step also ends where an input runs out.
         falling = direction[:, : self.m] > 0
         room = np.divide(-origin[:, : self.m], direction[:, : self.m], np.full(falling.shape, np.inf), where=falling)
         return np.minimum(delta, room.min(axis=1))
 
-    def generators(self, without: Ints | None) -> Generators:
-        """The columns are the netputs, the constant 1 and a variable t for each hinge. The further rows say that
+    def outside(self) -> Bools:
+        """Which of its own units the frontier leaves out."""
+        return ~self.contains(self.z)
 
-        t >= p . z + q - mu    and    w . z + (the hinges' weights) . t <= (that sum at the origin).
+    def generators(self, without: Ints | None) -> Generators:
+        d = len(self.scale)
+        return self._generators(np.where(np.arange(d) < self.m, -1.0, 1.0), np.zeros(d), np.empty((0, d)))
+
+    def _generators(self, signs: Floats, anchor: Floats, walls: Floats) -> Generators:
+        """The columns are the variables, the constant 1 and a t for each hinge. The further rows say that
+
+        t >= p . (z - anchor) + q - mu,
+        w . z + (the hinges' weights) . t <= (that sum at the anchor),
+        walls @ z <= 0.
         """
         d = len(self.scale)
         used = self.w[d:] > 0
@@ -122,8 +130,15 @@ class OneClassFrontier(Polyhedron):
             self.planes.q[used] - self.mu,
             (self.w[d:] * self.planes.weight)[used],
         )
-        signs = np.where(np.arange(d) < self.m, -1.0, 1.0)
         netputs = np.eye(d + 1, d + 1 + len(weight)) * np.append(signs * self.scale, 1.0)[:, None]
-        hinges = np.c_[-p.T * signs, -offset, np.eye(len(weight))]
+        hinges = np.c_[-p.T * signs, anchor @ p - offset, np.eye(len(weight))]
         budget = np.r_[-self.w[:d] * signs, weight @ np.maximum(offset, 0.0), -weight] / np.linalg.norm(self.w)
-        return Generators(np.vstack([netputs, hinges, budget]), np.full(len(budget), -1))
+        inside_walls = np.c_[-walls * signs, np.zeros((len(walls), 1 + len(weight)))]
+        return Generators(np.vstack([netputs, hinges, budget, inside_walls]), np.full(len(budget), -1))
+
+    def _to_boundary(self, start: Floats, toward: Floats) -> Floats:
+        """Distance (9), in scaled units."""
+        delta, work = np.empty(len(start)), kernels.workspace(self.planes)
+        for piece in slices(len(start), 50_000_000 // len(self.w)):  # short enough for Ctrl-C
+            kernels.distances(start[piece], toward[piece], self.planes, self.mu, self.w, delta[piece], work)
+        return delta

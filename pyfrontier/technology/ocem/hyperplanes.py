@@ -32,13 +32,20 @@ def find_hyperplanes(z: Floats, m: int, solver: Solver) -> Hyperplanes:
     return planes
 
 
+def nudged(z: Floats, mean: Floats) -> Floats:
+    """The units, moved a little toward the mean.
+
+    At a vertex many hyperplanes are optimal. The nudge picks the one nearest to the mean, whatever the solver and the
+    order of rows and columns. Small units get a smaller nudge, so that they keep their facet.
+    """
+    length = np.abs(z) @ np.ones((z.shape[1], 1))
+    return z + NUDGE * np.minimum(length / np.abs(mean).sum(), 1) * (mean - z)
+
+
 def _facets(z: Floats, m: int, solver: Solver) -> Hyperplanes:
-    # At a vertex many hyperplanes are optimal. A nudge toward the mean picks the one nearest to it, whatever the
-    # solver and the order of rows and columns. Small units get a smaller nudge, so that they keep their facet.
-    mean, length = z.sum(axis=0) / len(z), np.abs(z) @ np.ones((z.shape[1], 1))
-    nudged = z + NUDGE * np.minimum(length / np.abs(mean).sum(), 1) * (mean - z)
+    mean = z.sum(axis=0) / len(z)
     hull = Hull(z, m, "vrs", solver)
-    prices = hull.project(nudged, np.ones(z.shape), Points(z)).multipliers
+    prices = hull.project(nudged(z, mean), np.ones(z.shape), Points(z)).multipliers
     mu = np.einsum("ir,ir->i", prices[:, :-1], z) + prices[:, -1]
     i = mu.argmin()
     mu_min = mu[i] if mu[i] < -ON_FRONTIER * (prices[i, :-1] @ np.abs(z[i])) else 0.0

@@ -123,6 +123,8 @@ def _last_root(level: float, slope: float, weight: Floats, height: Floats, rise:
         if active == previous:
             break
         if rate > 0:
+            if previous >= 0 and -intercept / rate > t:
+                break  # only rounding can lead back out
             t, previous = -intercept / rate, active
         elif intercept > 1e-12 * abs(level):
             return -np.inf

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyfrontier.core.errors import DataError
+from pyfrontier.core.errors import DataError, FormulaError
 from pyfrontier.formula import Netputs
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 
@@ -12,7 +12,9 @@ def check_production(units: Netputs, model: str) -> None:
     units.require_units(FEWEST_UNITS, model)
     units.require_nonnegative(f"{model} needs a true zero. Shift the column, or score the units with pf.dea.")
     units.require_some_positive(units.design.is_input)
-    units.require_some_positive(~units.design.is_input)
+    if units.design.signs.max() < 0:
+        raise FormulaError(f"Every output is bad, and {model} needs a good one. Add it to the formula, or use pf.dea.")
+    units.require_some_positive(units.design.signs > 0)
 
 
 def check_distinct(units: Netputs) -> None:
