@@ -49,7 +49,7 @@ class Design:
 
     def side(self, side: str) -> Bools:
         """The inputs or outputs that a radial measure scales: neither the fixed nor the bad ones."""
-        return (self.is_input == (side == "input")) & ~self.has_role("fixed") & ~self.has_role("bad")
+        return np.array([(k < self.m) == (side == "input") and not v.role for k, v in enumerate(self.variables)])
 
     def has_role(self, role: str) -> Bools:
         return np.array([variable.role == role for variable in self.variables])
@@ -75,7 +75,8 @@ class Design:
             else:
                 values[:, k] = columns[variable.name][units.used]
         extras = {name: table[name][units.used] for name in also}
-        return Netputs(replace(self, transforms=transforms), values * self.signs, units, extras)
+        design = replace(self, transforms=transforms) if transforms else self
+        return Netputs(design, values * self.signs, units, extras)
 
     def _units(self, table: pd.DataFrame, rows: pd.Index, columns: Columns, also: Sequence[str]) -> Units:
         missing = {name: pd.isna(np.asarray(values)) for name, values in columns.items()}
@@ -155,8 +156,8 @@ class Netputs:
     @cached_property
     def scalable_sides(self) -> list[str]:
         """Those of "input" and "output" that have no negative value to scale."""
-        negative = self.values < 0
-        return [side for side in ("input", "output") if not negative[:, self.design.side(side)].any()]
+        negative = (self.values < 0).any(axis=0)
+        return [side for side in ("input", "output") if not negative[self.design.side(side)].any()]
 
     @property
     def ways_with_negatives(self) -> str:

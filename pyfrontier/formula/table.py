@@ -59,11 +59,12 @@ def name_units(labels: pd.Index) -> str:
 
 def numbers(column: pd.Series, labels: pd.Index) -> Floats:
     """A column as floats, with NaN where it is missing. Text and infinity are refused."""
-    if column.dtype.kind in "mMc":
+    kind = column.dtype.kind
+    if kind in "mMc":
         raise DataError(f"Column {column.name!r} holds {column.dtype} values. Convert it to real numbers.")
-    if column.dtype.kind not in "fiub":
+    if kind not in "fiub":
         column = _parsed(column, labels)
-    values = np.asarray(column.array, dtype=float)  # nullable columns turn their gaps into NaN
+    values = np.asarray(column.values, dtype=float)  # nullable columns turn their gaps into NaN
     if (infinite := np.isinf(values)).any():
         raise DataError(
             f"Column {column.name!r} is infinite for {name_units(labels[infinite])}. "

@@ -64,6 +64,15 @@ class SlacksBased(Measure):
         size = technology.size(points.z)
         return {"efficiency": scores, "projection": points.z + size * snapped(slack / size, to=0.0)}
 
+    def scores(self, technology: Technology, points: Points) -> Floats:
+        """A unit that is left out of the technology is nearly always beyond it, so that form goes first."""
+        if points.without is None:
+            return super().scores(technology, points)
+        scores, _ = self._minimise(convex(technology, self.title), points, sign=-1.0)
+        if (inside := scores == 1).any():
+            scores[inside] = super().scores(technology, points.take(inside))
+        return scores
+
     def _minimise(self, technology: Polyhedron, points: Points, sign: float) -> tuple[Floats, Floats]:
         """Minimise (1 - mean input share) / (1 + mean output share), where each counted variable improves by its share.
 

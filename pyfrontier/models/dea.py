@@ -108,7 +108,8 @@ def radial_scores(spec: Specification, measure: Oriented) -> Scores:
     found = spec.evaluate(measure)
     if measure.orientation == "input":
         spec.netputs.require_some_positive(measure.scaled, "Correct the values, or use orientation='output'.")
-    measure.check_bounds(spec.netputs, found["efficiency"])
+    if isinstance(measure, Restricted) or getattr(spec.estimator, "trade_offs", None) is not None:
+        measure.check_bounds(spec.netputs, found["efficiency"])
     return Scores(spec, measure, found)
 
 
