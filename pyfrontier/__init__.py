@@ -18,6 +18,7 @@ from pyfrontier.models.rts_test import rts_test
 from pyfrontier.models.russell import russell
 from pyfrontier.models.sbm import sbm
 from pyfrontier.models.second_stage import second_stage
+from pyfrontier.models.separability_test import separability_test
 from pyfrontier.models.windows import windows
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
@@ -61,6 +62,7 @@ __all__ = [
     "sbm",
     "second_stage",
     "select",
+    "separability_test",
     "simulate",
     "study",
     "windows",

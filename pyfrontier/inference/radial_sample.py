@@ -24,10 +24,11 @@ class RadialSample:
 
     @classmethod
     def of(cls, spec: Specification, orientation: str) -> "RadialSample":
-        measure = Radial(spec.design, orientation)
+        """The units of a specification, in their canonical order."""
+        measure, order = Radial(spec.design, orientation), spec.netputs.canonical_order
         check_finite_distances(spec, measure)
         distances = measure.shephard(spec.evaluate(measure)["efficiency"])
-        return cls(spec.estimator.inside_loop(), measure, spec.netputs.z, distances)
+        return cls(spec.estimator.inside_loop(), measure, spec.netputs.z[order], distances[order])
 
     def moved_to(self, drawn: Floats) -> Floats:
         """A pseudo-sample for each row of `drawn`: the units, moved along their rays to those distances."""

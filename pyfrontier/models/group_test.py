@@ -1,21 +1,23 @@
-"""A permutation test of two groups' efficiency against their common frontier."""
-
-from functools import partial
+"""A test of whether groups differ in mean efficiency against their common frontier."""
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
-from pyfrontier.core.checks import check_count
+from pyfrontier.core.checks import check_choice, check_count
 from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import DataError, listing
-from pyfrontier.core.replication import Replicator
+from pyfrontier.core.errors import DataError
+from pyfrontier.core.replication import Replicator, check_replications
 from pyfrontier.formula import Data
+from pyfrontier.inference.calibrated.scores import true_scores_given
+from pyfrontier.inference.group_means import GroupMeans
 from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
 from pyfrontier.results.hypothesis import HypothesisTest
 from pyfrontier.solvers import Solver
+
+NULLS = {"calibrated": "the groups have the same mean efficiency", "permutation": "the groups come from one process"}
+FRONTIERS = 100  # that the calibrated test draws
 
 
 @entry_point
@@ -24,6 +26,7 @@ def group_test(
     data: Data,
     *,
     group: str,
+    method: str = "calibrated",
     rts: str = "vrs",
     orientation: str = "input",
     replications: int = 9999,
@@ -34,10 +37,10 @@ def group_test(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> HypothesisTest:
-    """Test whether two groups differ in mean efficiency.
+    """Test whether two or more groups differ in mean efficiency, against a frontier that they share.
 
-    DEA scores depend on each other, which spoils a t test. But the pooled frontier does not depend on the labels, so
-    permuting them is exact if both groups come from one process.
+    DEA flatters some units more than others, such as the largest and those with an odd mix. So the test scores the
+    units against many frontiers that may be the true one, as `bootstrap()` does, and permutes those scores.
 
     Parameters
     ----------
@@ -46,7 +49,10 @@ def group_test(
     data : DataFrame
         One row for each unit.
     group : str
-        A column with two values.
+        A column with two or more values.
+    method : {"calibrated", "permutation"}
+        "permutation" permutes DEA's own scores. It is exact if the groups come from one process, but groups of unlike
+        size or mix can differ through DEA's bias alone.
     rts : {"vrs", "crs", "drs", "irs", "fdh"}
         Returns to scale: variable, constant, non-increasing or non-decreasing; or the free disposal hull.
     orientation : {"input", "output"}
@@ -70,10 +76,13 @@ def group_test(
     Returns
     -------
     HypothesisTest
-        The difference of the groups' `means` as its `statistic`, and its two-sided `pvalue`.
+        The `pvalue`, and the groups' `means`, as DEA scores them and `corrected`. For two groups the `statistic` is
+        the difference of the means, and the test is two-sided. For more it is Wald's statistic.
 
     References
     ----------
+    Chung and Romano (2013). Exact and asymptotically robust permutation tests. The Annals of Statistics 41(2).
+
     Phipson and Smyth (2010). Permutation p-values should never be zero. Statistical Applications in Genetics and
     Molecular Biology 9(1).
 
@@ -82,26 +91,33 @@ def group_test(
     >>> pf.group_test("y1 + y2 ~ x1 + x2", pf.load("schools"), group="program").means["units"].to_dict()
     {0: 21, 1: 49}
     """
+    check_choice("method", method, NULLS)
     check_count("replications", replications)
-    options = {"group": group, "rts": rts, "orientation": orientation, "disposal": disposal, "seed": seed}
-    spec = specify("group_test", formula, data, id, Solver(solver, n_jobs, progress), options, also=[group])
-    codes, labels = spec.netputs.groups(group)
-    if len(labels) != 2:
-        raise DataError(f"Column {group!r} must hold two groups, and it holds {listing(labels)}. Keep or merge some.")
-    scores, counts = spec.evaluate(Radial(spec.design, orientation))["efficiency"], np.bincount(codes)
-    contrast = np.where(codes == 1, 1 / counts[1], -1 / counts[0])
-    task, block = partial(_permuted, scores, contrast), max(200_000 // len(scores), 1)
-    drawn = replicate(task, Replicator(seed, n_jobs, progress), replications, block, "permutations")
-    statistic = float(contrast @ scores)
+    check_replications(replications)
+    options = {"group": group, "method": method, "rts": rts, "orientation": orientation, "disposal": disposal}
+    engine, seeds = Solver(solver, n_jobs, progress), Replicator(seed, n_jobs, progress)
+    spec = specify("group_test", formula, data, id, engine, {**options, "seed": seed}, also=[group])
+    codes, labels = spec.netputs.classes(group)
+    if len(labels) < 2:
+        raise DataError(f"Column {group!r} must hold at least two groups, and every unit has {labels.tolist()[0]!r}.")
+    measure, order = Radial(spec.design, orientation), spec.netputs.canonical_order
+    scores, codes = spec.evaluate(measure)["efficiency"][order], codes[order]
+
+    groups = GroupMeans(scores[None], codes, studentised=False)
+    means = pd.DataFrame({"units": groups.counts, "efficiency": groups.means}, labels)
+    if method == "calibrated":
+        dummies = 1.0 * (codes[:, None] == np.arange(1, len(labels)))
+        draws = true_scores_given(spec, measure, dummies, FRONTIERS, seeds.sequel())
+        groups = GroupMeans(draws, codes, studentised=True)
+        means["corrected"] = groups.means
+    null = replicate(groups.permuted, seeds, replications, max(200_000 // len(scores), 1), "permutations")
+
+    mean = "mean corrected efficiency" if method == "calibrated" else "mean efficiency"
+    difference = f"{mean} where {group} is {labels[1]}, less that where it is {labels[0]}"
     facts: dict[str, object] = {
         **spec.facts(),
-        "Null hypothesis": "both groups come from one process",
-        "Statistic": f"mean efficiency where {group} is {labels[1]}, less that where it is {labels[0]}",
+        "Null hypothesis": NULLS[method],
+        "Statistic": difference if len(labels) == 2 else f"Wald's, for the {mean} of {len(labels)} groups",
     }
-    means = pd.DataFrame({"units": counts, "efficiency": np.bincount(codes, scores) / counts}, labels)
-    pvalue = monte_carlo_pvalue(np.abs(drawn) - abs(statistic))
-    return HypothesisTest(statistic, pvalue, "Comparison of two groups", facts, means, drawn)
-
-
-def _permuted(scores: Floats, contrast: Floats, block: slice, rng: np.random.Generator) -> Floats:
-    return np.einsum("ki,i->k", rng.permuted(np.tile(contrast, (block.stop - block.start, 1)), axis=1), scores)
+    pvalue = monte_carlo_pvalue(np.abs(null) - abs(groups.statistic))
+    return HypothesisTest(groups.statistic, pvalue, "Comparison of groups", facts, means, null)

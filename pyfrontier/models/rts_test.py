@@ -1,4 +1,4 @@
-"""The bootstrap test of returns to scale (Simar and Wilson 2002)."""
+"""Tests of returns to scale: the calibrated one, and the bootstrap of Simar and Wilson (2002)."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,18 +9,23 @@ import pandas as pd
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice, check_count
 from pyfrontier.core.entry import entry_point
+from pyfrontier.core.errors import OptionError
 from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data
+from pyfrontier.inference.calibrated.scores import frontiers_of
+from pyfrontier.inference.frontier_effects import Effects, returns_to_size
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate, samples_per_block
 from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
-from pyfrontier.measures.radial import ORIENTATIONS
-from pyfrontier.measures.specification import specify
+from pyfrontier.measures.radial import ORIENTATIONS, Radial
+from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.results.hypothesis import HypothesisTest
 from pyfrontier.solvers import Solver
-from pyfrontier.technology.hull import Convex
+from pyfrontier.technology.choice import choose_estimator
 
 NULLS = {"crs": "constant", "drs": "non-increasing", "irs": "non-decreasing"}
+REFUTED_BY = {"crs": 0, "drs": 1, "irs": -1}  # the sign of the elasticity of productivity to size; 0 for either
+TITLE = "Test of returns to scale"
 
 
 @entry_point
@@ -29,9 +34,11 @@ def rts_test(
     data: Data,
     *,
     null: str = "crs",
+    method: str | None = None,
     orientation: str = "both",
     replications: int = 999,
     bandwidth: float | None = None,
+    disposal: str = "inequality",
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
@@ -40,20 +47,30 @@ def rts_test(
 ) -> HypothesisTest:
     """Test returns to scale against variable returns.
 
+    The test draws frontiers that may be the true one, as `bootstrap()` does, and asks whether productivity on them
+    rises or falls with size. Units of one size may be less efficient than those of another.
+
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs".
+        "outputs ~ inputs". A change of scale multiplies every variable, those in `bad()` and `fixed()` too.
     data : DataFrame
         One row for each unit.
     null : {"crs", "drs", "irs"}
         A small p-value rejects it in favour of "vrs".
+    method : {"calibrated", "smoothed"}, optional
+        "calibrated" is the default, and this package's own. "smoothed" is the bootstrap of Simar and Wilson, which
+        can reject a true null too often. Giving a `bandwidth` chooses it.
     orientation : {"both", "input", "output"}
-        The bootstrap assumes that inefficiency is unrelated to the other side's size, and rejects far too often in an
-        orientation where that fails. So by default both are tested, and the larger p-value is reported.
+        The side of the scores in `means`. The calibrated test judges from the data on which side the units waste. The
+        smoothed test rejects nearly always on the wrong side, so for "both" it reports the larger of two p-values.
     replications : int
+        The number of frontiers, or of bootstrap samples.
     bandwidth : float, optional
         Of the smoothing, on the scale of distances. By default Silverman's rule sets it.
+    disposal : {"inequality", "weak"}
+        Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
+        much published work, under which it can.
     id : str, optional
         The column that labels the units; by default the index does.
     seed : int, optional
@@ -68,7 +85,9 @@ def rts_test(
     Returns
     -------
     HypothesisTest
-        The mean scale efficiency as its `statistic`, its `pvalue`, and the `means` under both technologies.
+        The `pvalue`, and the `means` of the scores under both technologies. `effects` has the elasticity of the
+        frontier's productivity to size, which is 0 under constant returns, and the `statistic` is its largest t value.
+        The smoothed test's statistic is the mean scale efficiency.
 
     References
     ----------
@@ -80,29 +99,81 @@ def rts_test(
     0.01
     """
     check_choice("null", null, NULLS)
+    method = _choose_method(method, bandwidth)
     check_choice("orientation", orientation, ("both", *ORIENTATIONS))
-    check_count("replications", replications)
-    options, engine = {"null": null, "orientation": orientation, "seed": seed}, Solver(solver, n_jobs, progress)
-    spec = specify("rts_test", formula, data, id, engine, options, roles=[], rts=null)
-    variable, replicator = replace(spec, estimator=Convex(spec.design.m, engine)), Replicator(seed, n_jobs, progress)
+    check_count("replications", replications, least=2 if method == "calibrated" else 1)
+    options = {"null": null, "method": method, "orientation": orientation, "disposal": disposal, "seed": seed}
+    engine, seeds = Solver(solver, n_jobs, progress), Replicator(seed, n_jobs, progress)
+    spec = specify("rts_test", formula, data, id, engine, options, rts=null)
+    variable = replace(spec, estimator=choose_estimator(spec.design, engine, rts="vrs", disposal=disposal))
 
-    def test(side: str) -> HypothesisTest:
-        restricted, free = RadialSample.of(spec, side), RadialSample.of(variable, side)
-        require_inefficiency(restricted.distances, "the test")
-        task = partial(_under_null, restricted, free, choose_bandwidth(restricted.distances, bandwidth))
-        drawn = replicate(task, replicator, replications, samples_per_block(len(free.z)))
-        statistic = float((free.distances / restricted.distances).mean())
-        means = [sample.measure.shephard(sample.distances).mean() for sample in (restricted, free)]
-        facts: dict[str, object] = {
-            **spec.facts(),
-            "Null hypothesis": f"{NULLS[null]} returns to scale",
-            "Statistic": f"mean {side} scale efficiency, which is small where the null fails",
-        }
-        pvalue, table = monte_carlo_pvalue(statistic - drawn), pd.DataFrame({"efficiency": means}, [null, "vrs"])
-        return HypothesisTest(statistic, pvalue, "Test of returns to scale", facts, table, drawn)
+    scalable = [side for side in ORIENTATIONS if spec.design.side(side).any()] or ["input"]
+    sides = scalable if orientation == "both" else [orientation]
+    if method == "calibrated":
+        return _calibrated(spec, variable, null, sides[0], replications, seeds)
+    tests = [_smoothed(spec, variable, null, side, bandwidth, replications, seeds) for side in sides]
+    return max(tests, key=lambda test: test.pvalue)
 
-    tests = [test(side) for side in ORIENTATIONS if orientation in (side, "both")]
-    return max(tests, key=lambda found: found.pvalue)
+
+def _choose_method(method: str | None, bandwidth: float | None) -> str:
+    if method is None:
+        return "calibrated" if bandwidth is None else "smoothed"
+    check_choice("method", method, ("calibrated", "smoothed"))
+    if method == "calibrated" and bandwidth is not None:
+        raise OptionError("The calibrated test has no bandwidth. Leave it out, or ask for method='smoothed'.")
+    return method
+
+
+def _calibrated(
+    spec: Specification, variable: Specification, null: str, side: str, count: int, seeds: Replicator
+) -> HypothesisTest:
+    measure = Radial(spec.design, side)
+    restricted, free = (each.evaluate(measure)["efficiency"] for each in (spec, variable))
+    require_inefficiency(measure.shephard(restricted), "the test")
+    # Returns to scale belong to the technology, so the user's orientation says nothing about the side that wastes.
+    frontiers = replace(frontiers_of(variable, measure, spec.netputs.z[spec.netputs.canonical_order]), orientation=None)
+    effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null])
+    statistic, drawn = effects.largest()
+    facts: dict[str, object] = {
+        **spec.facts(),
+        "Waste lies in": effects.describe_sides(),
+        "Null hypothesis": f"{NULLS[null]} returns to scale",
+        "Statistic": "the largest elasticity against the null, in standard errors",
+    }
+    return HypothesisTest(
+        statistic,
+        effects.pvalue(),
+        TITLE,
+        facts,
+        pd.DataFrame({"efficiency": [restricted.mean(), free.mean()]}, [null, "vrs"]),
+        drawn,
+        _effects=pd.DataFrame(effects.columns(), pd.Index(["smaller", "larger", "all"], name="sizes")),
+        _effects_title="Elasticity of productivity to size, on the frontier (above 0: increasing returns)",
+    )
+
+
+def _smoothed(
+    spec: Specification,
+    variable: Specification,
+    null: str,
+    side: str,
+    bandwidth: float | None,
+    count: int,
+    seeds: Replicator,
+) -> HypothesisTest:
+    restricted, free = RadialSample.of(spec, side), RadialSample.of(variable, side)
+    require_inefficiency(restricted.distances, "the test")
+    task = partial(_under_null, restricted, free, choose_bandwidth(restricted.distances, bandwidth))
+    drawn = replicate(task, seeds, count, samples_per_block(len(free.z)))
+    statistic = float((free.distances / restricted.distances).mean())
+    means = [sample.measure.shephard(sample.distances).mean() for sample in (restricted, free)]
+    facts: dict[str, object] = {
+        **spec.facts(),
+        "Null hypothesis": f"{NULLS[null]} returns to scale",
+        "Statistic": f"mean {side} scale efficiency, which is small where the null fails",
+    }
+    table = pd.DataFrame({"efficiency": means}, [null, "vrs"])
+    return HypothesisTest(statistic, monte_carlo_pvalue(statistic - drawn), TITLE, facts, table, drawn)
 
 
 def _under_null(

@@ -1,7 +1,7 @@
-"""Explaining efficiency by a unit's setting: Algorithms 1 and 2 of Simar and Wilson (2007)."""
+"""Explaining efficiency by a unit's setting."""
 
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,22 +9,32 @@ import pandas as pd
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice, check_count, check_flag
 from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import DataError, DegenerateFitError
+from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, regressors
-from pyfrontier.inference import truncated
+from pyfrontier.inference import double_bootstrap, mean_regression
+from pyfrontier.inference.calibrated.scores import true_scores_given
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
-from pyfrontier.inference.resampling import replicate, samples_per_block, successes
-from pyfrontier.inference.uncertainty import Draws
-from pyfrontier.measures.specification import specify
+from pyfrontier.inference.uncertainty import Draws, Uncertainty
+from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.report.tables import number
 from pyfrontier.results.regression import Regression
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.choice import CONVEX
 
-SIGN = (
-    "A positive coefficient means that units with more of the variable are LESS efficient: farther from the frontier."
-)
+MODELS = {"log-linear": "log-linear regression", "fractional": "fractional logit", "truncated": "truncated regression"}
+
+
+class Fit(NamedTuple):
+    """What any of the models finds. The `distances` that it regressed are in the units' canonical order."""
+
+    beta: Floats
+    uncertainty: Uncertainty
+    sigma: float
+    distances: Floats
+    nobs: int
+    facts: dict[str, str]
+    failed: int = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,9 +44,9 @@ class SecondStage(Regression):
     Attributes
     ----------
     sigma : float
-        The standard deviation of the error before truncation.
+        The standard deviation of the error; in the truncated model, before truncation.
     failed : int
-        The replications that did not converge.
+        The replications of the truncated model that did not converge.
     """
 
     sigma: float
@@ -48,10 +58,11 @@ def second_stage(
     formula: str,
     data: Data,
     *,
-    algorithm: int = 2,
+    model: str | None = None,
+    algorithm: int | None = None,
     rts: str = "vrs",
     orientation: str = "input",
-    log: bool = False,
+    log: bool | None = None,
     replications: int = 2000,
     bias_replications: int = 100,
     disposal: str = "inequality",
@@ -61,9 +72,11 @@ def second_stage(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> SecondStage:
-    """Regress each unit's distance from the DEA frontier on its setting, with bootstrap inference.
+    """Regress efficiency on the units' setting.
 
-    The distance is 1 on the frontier and larger inside it, so a positive coefficient means less efficient.
+    By default the response is the log of the distance from the frontier, so a coefficient of 0.05 means 5% farther
+    from it: less efficient. The units are scored against many frontiers that may be the true one, as in `bootstrap()`,
+    and the standard errors allow for that doubt. The setting must not move the frontier: see `separability_test`.
 
     Parameters
     ----------
@@ -71,18 +84,22 @@ def second_stage(
         "outputs ~ inputs | regressors". The part after | is an ordinary regression formula.
     data : DataFrame
         One row for each unit.
-    algorithm : {1, 2}
-        1 regresses the inefficient units' distances. 2, the double bootstrap, first corrects all for bias.
+    model : {"log-linear", "fractional", "truncated"}, optional
+        "log-linear" is the default. "fractional" is a logit for efficiency from 0 to 1, in which a positive
+        coefficient means more efficient. "truncated" is the regression of Simar and Wilson, which takes distances to
+        be truncated normal. Giving `algorithm` or `log` chooses it.
+    algorithm : {1, 2}, optional
+        Of the truncated model. 1 regresses the inefficient units' distances. 2, the default, corrects all for bias.
     rts : {"vrs", "crs", "drs", "irs"}
         Returns to scale: variable, constant, non-increasing or non-decreasing.
     orientation : {"input", "output"}
         Whether inputs shrink or outputs grow.
-    log : bool
-        Regress the log of the distance, which suits scores with a long tail.
+    log : bool, optional
+        Whether the truncated model takes the log of the distance. By default it does not.
     replications : int
-        Of the regression.
+        Of the truncated model's bootstrap. The other models need none.
     bias_replications : int
-        Of DEA, in Algorithm 2.
+        The number of frontiers that are drawn to correct the scores.
     disposal : {"inequality", "weak"}
         Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
         much published work, under which it can.
@@ -104,6 +121,11 @@ def second_stage(
 
     References
     ----------
+    Papke and Wooldridge (1996). Econometric methods for fractional response variables with an application to 401(k)
+    plan participation rates. Journal of Applied Econometrics 11(6).
+
+    Rubin (1987). Multiple Imputation for Nonresponse in Surveys. Wiley.
+
     Simar and Wilson (2007). Estimation and inference in two-stage, semi-parametric models of production processes.
     Journal of Econometrics 136(1).
 
@@ -113,100 +135,118 @@ def second_stage(
     >>> list(pf.second_stage(f, pf.load("electricity")).params.index)
     ['Intercept', 'PerUndGr']
     """
-    check_choice("algorithm", str(algorithm), ("1", "2"))
-    check_flag("log", log)
+    model, algorithm, log = _choose_model(model, algorithm, log)
     check_count("replications", replications, least=2)
-    check_count("bias_replications", bias_replications)
+    check_count("bias_replications", bias_replications, least=1 if model == "truncated" else 2)
     check_choice("rts", rts, CONVEX)
-    options = {
-        "algorithm": algorithm,
-        "rts": rts,
-        "orientation": orientation,
-        "log": log,
-        "disposal": disposal,
-        "seed": seed,
-    }
-    spec = specify("second_stage", formula, data, id, Solver(solver, n_jobs, progress), options, context="required")
-    design, replicator = regressors(spec.netputs, data), Replicator(seed, n_jobs, progress)
-    sample = RadialSample.of(spec, orientation)
-    x, distances = design.to_numpy(), sample.distances
-    require_inefficiency(distances, "the regression", least=design.shape[1] + 2)
-    _check_rank(design[distances > 1])
-    beta, sigma = _fit(x, distances, log)
-    if int(algorithm) == 2:
-        task, block = partial(_redrawn, sample, x @ beta, sigma, log), samples_per_block(len(x))
-        totals = replicator.run(task, bias_replications, block, "DEA replications", compiled=True)
-        distances = np.maximum(2 * distances - np.sum(totals, axis=0) / bias_replications, distances)
-        beta, sigma = _fit(x, distances, log)
-    inside = x[distances > 1]
-    task, block = partial(_refitted, inside, inside @ beta, sigma, _floor(log)), max(30_000 // len(inside), 1)
-    draws = replicate(task, replicator.sequel(), replications, block, "regressions")
-    draws = successes(draws, "did not converge", _no_maximum(log), least=max(replications / 2, 2))
-    response = "1 / efficiency" if orientation == "input" else "efficiency"
-    response, scores = f"log({response})" if log else response, sample.measure.shephard(distances)
-    params, failed = pd.Series(beta, design.columns), replications - len(draws)
-    facts = {
-        **spec.netputs.facts(),
-        "Response": f"{response}, for {len(inside):,} units",
-        "Sigma": number(sigma),
-        "Replications": f"{len(draws):,} used, {failed:,} did not converge",
-    }
+    options = {"model": model, "algorithm": algorithm, "rts": rts, "orientation": orientation, "log": log}
+    engine, seeds = Solver(solver, n_jobs, progress), Replicator(seed, n_jobs, progress)
+    shown = {**options, "disposal": disposal, "seed": seed}
+    spec = specify("second_stage", formula, data, id, engine, shown, context="required")
+    order = spec.netputs.canonical_order
+    design, sample = regressors(spec.netputs, data).iloc[order], RadialSample.of(spec, orientation)
+    if model == "truncated":
+        fit = _truncated(design, sample, algorithm == 2, bool(log), replications, bias_replications, seeds)
+    else:
+        fit = _for_the_mean(model, design, spec, sample, bias_replications, seeds)
+
+    response, direction = _response(model, orientation, bool(log)), "more" if model == "fractional" else "less"
+    scores = sample.measure.shephard(fit.distances)[np.argsort(order)]
     return SecondStage(
         call=spec.call,
-        nobs=len(inside),
+        nobs=fit.nobs,
         higher_is_better=sample.measure.higher_is_better,
-        sigma=sigma,
-        failed=failed,
-        _title="Second stage: truncated regression",
+        sigma=fit.sigma,
+        failed=fit.failed,
+        _title=f"Second stage: {MODELS[model]}",
         _response=response,
-        _params=params,
-        _uncertainty=Draws(draws),
+        _params=pd.Series(fit.beta, design.columns),
+        _uncertainty=fit.uncertainty,
         _efficiency=spec.netputs.units.series(scores, "efficiency"),
-        _facts=facts,
-        _notes=[SIGN],
-        _axis_label="coefficient (positive: less efficient)",
+        _facts={
+            **spec.netputs.facts(),
+            "Response": f"{response}, for {fit.nobs:,} units",
+            "Sigma": number(fit.sigma),
+            **fit.facts,
+        },
+        _notes=[
+            f"A positive coefficient means that units with more of the variable are {direction.upper()} efficient."
+        ],
+        _axis_label=f"coefficient (positive: {direction} efficient)",
     )
 
 
-def _check_rank(design: pd.DataFrame) -> None:
+def _choose_model(model: str | None, algorithm: int | None, log: bool | None) -> tuple[str, int | None, bool | None]:
+    """The model, with the options of the truncated one filled in."""
+    has_truncated_options = algorithm is not None or log is not None
+    if model is None:
+        model = "truncated" if has_truncated_options else "log-linear"
+    check_choice("model", model, MODELS)
+    if model != "truncated":
+        if has_truncated_options:
+            raise OptionError(f"algorithm and log belong to model='truncated'. Leave them out for model={model!r}.")
+        return model, None, None
+    algorithm, log = 2 if algorithm is None else algorithm, False if log is None else log
+    check_choice("algorithm", str(algorithm), ("1", "2"))
+    check_flag("log", log)
+    return model, int(algorithm), log
+
+
+def _response(model: str, orientation: str, log: bool) -> str:
+    distance, share = ("1 / efficiency", "efficiency") if orientation == "input" else ("efficiency", "1 / efficiency")
+    if model == "fractional":
+        return share
+    return f"log({distance})" if log or model == "log-linear" else distance
+
+
+def _for_the_mean(
+    model: str, design: pd.DataFrame, spec: Specification, sample: RadialSample, count: int, seeds: Replicator
+) -> Fit:
+    """The log-linear or the fractional model, on draws of the true distances."""
+    require_inefficiency(sample.distances, "the regression")
+    if len(design) < design.shape[1] + 2:
+        raise DataError(
+            f"The regression has {design.shape[1]} terms for {len(design)} units. Leave some out, or merge categories."
+        )
+    _check_rank(design, "The")
+    setting = design[sorted(design)].drop(columns="Intercept", errors="ignore").to_numpy()
+    draws = sample.measure.shephard(true_scores_given(spec, sample.measure, setting, count, seeds))
+    facts = {"Frontiers drawn": f"{count:,}"}
+    if model == "fractional":
+        found, distances = mean_regression.fractional_logit(design.to_numpy(), 1 / draws), 1 / (1 / draws).mean(axis=0)
+        facts["Mean marginal effect"] = f"{number(found.slope)} times the coefficient"
+    else:
+        found, distances = mean_regression.linear(design.to_numpy(), np.log(draws)), np.exp(np.log(draws).mean(axis=0))
+    return Fit(found.beta, found.uncertainty, found.sigma, distances, len(design), facts)
+
+
+def _truncated(
+    design: pd.DataFrame,
+    sample: RadialSample,
+    correct: bool,
+    log: bool,
+    replications: int,
+    bias_replications: int,
+    seeds: Replicator,
+) -> Fit:
+    x, distances = design.to_numpy(), sample.distances
+    require_inefficiency(distances, "the regression", least=design.shape[1] + 2)
+    _check_rank(design[distances > 1], "Among the inefficient units, the")
+    if correct:
+        distances = double_bootstrap.corrected_distances(sample, x, log, bias_replications, seeds)
+    beta, sigma = double_bootstrap.fit(x, distances, log)
+    inside = x[distances > 1]
+    draws = double_bootstrap.coefficient_draws(inside, beta, sigma, log, replications, seeds.sequel())
+    failed = replications - len(draws)
+    facts = {"Replications": f"{len(draws):,} used, {failed:,} did not converge"}
+    return Fit(beta, Draws(draws), sigma, distances, len(inside), facts, failed)
+
+
+def _check_rank(design: pd.DataFrame, opening: str) -> None:
     x = design.to_numpy()
     unexplained = np.abs(np.linalg.qr(x / np.maximum(np.linalg.norm(x, axis=0), 1e-300)).R.diagonal())
     if len(collinear := design.columns[unexplained < 1e-8]):
         raise DataError(
-            f"Among the inefficient units, the regressor {collinear[0]!r} is constant or collinear with those "
-            "before it, so its effect cannot be told apart. Leave it out, or merge rare categories."
+            f"{opening} regressor {collinear[0]!r} is constant or collinear with those before it, so its effect "
+            "cannot be told apart. Leave it out, or merge rare categories."
         )
-
-
-def _fit(x: Floats, distances: Floats, log: bool) -> tuple[Floats, float]:
-    """The regression on the units inside the frontier."""
-    inside = distances > 1
-    beta, sigma = truncated.fit(x[inside], (np.log(distances) if log else distances)[None, inside], _floor(log))
-    if np.isnan(sigma[0]):
-        raise DegenerateFitError(_no_maximum(log))
-    return beta[0], float(sigma[0])
-
-
-def _no_maximum(log: bool) -> str:
-    hint = "" if log else "Try log=True. "
-    return (
-        "The truncated regression does not converge: the distances have a longer tail than any truncated normal, so "
-        f"its likelihood has no maximum. {hint}Look for outliers with pf.outliers, or add the covariates that explain "
-        "the tail."
-    )
-
-
-def _floor(log: bool) -> float:
-    return 0.0 if log else 1.0
-
-
-def _redrawn(
-    sample: RadialSample, mean: Floats, sigma: float, log: bool, block: slice, rng: np.random.Generator
-) -> Floats:
-    """The sum of each unit's distances to the frontiers of samples that the regression generates."""
-    drawn = truncated.draw(mean, sigma, _floor(log), block.stop - block.start, rng)
-    return sample.against(sample.moved_to(np.exp(drawn) if log else drawn)).sum(axis=0)
-
-
-def _refitted(x: Floats, mean: Floats, sigma: float, floor: float, block: slice, rng: np.random.Generator) -> Floats:
-    return truncated.fit(x, truncated.draw(mean, sigma, floor, block.stop - block.start, rng), floor).beta

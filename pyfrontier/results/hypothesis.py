@@ -1,6 +1,7 @@
 """The result of a test whose null distribution was simulated."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -23,11 +24,19 @@ class HypothesisTest(Result):
     _facts: dict[str, object]
     _means: pd.DataFrame
     _null: Floats
+    _effects: pd.DataFrame = field(default_factory=pd.DataFrame)
+    _effects_title: str = ""
+    _notes: Sequence[str] = ()
 
     @property
     def means(self) -> pd.DataFrame:
         """The mean efficiencies that the test compares."""
         return self._means.copy()
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """What a test of the frontier found, with standard errors. It is empty for the other tests."""
+        return self._effects.copy()
 
     def to_frame(self) -> pd.DataFrame:
         row = {"statistic": self.statistic, "pvalue": self.pvalue, "replications": len(self._null)}
@@ -38,7 +47,10 @@ class HypothesisTest(Result):
             "Observed": number(self.statistic),
             "p-value": f"{self.pvalue:.3g} ({len(self._null):,} replications)",
         }
-        return Summary(self._title, self._facts | outcome, {"Mean efficiency": self._means})
+        tables = {"Mean efficiency": self._means}
+        if len(self._effects):
+            tables[self._effects_title] = self._effects
+        return Summary(self._title, self._facts | outcome, tables, self._notes)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The statistic against its distribution under the null hypothesis."""

@@ -4,25 +4,67 @@ import pytest
 import pyfrontier as pf
 
 
-def test_the_test_of_returns_to_scale():
+@pytest.mark.parametrize("method", ["calibrated", "smoothed"])
+def test_the_test_of_returns_to_scale(method):
     def pvalues(exponent, null):
-        tests = (pf.rts_test("y ~ x1", pf.simulate((exponent,), seed=s), null=null, replications=39) for s in range(20))
-        return np.array([test.pvalue for test in tests])
+        samples = (pf.simulate((exponent,), seed=seed) for seed in range(10))
+        return np.array([pf.rts_test("y ~ x1", s, null=null, method=method, replications=39).pvalue for s in samples])
 
     assert (pvalues(1.0, "crs") <= 0.05).mean() <= 0.2
     assert (pvalues(0.5, "crs") <= 0.05).mean() >= 0.9
     assert (pvalues(0.5, "drs") <= 0.05).mean() <= 0.2
 
 
-def test_the_returns_test_holds_its_level_when_inputs_are_wasted():
+@pytest.mark.parametrize("method", ["calibrated", "smoothed"])
+def test_the_returns_test_holds_its_level_when_inputs_are_wasted(method):
     x = np.random.default_rng(0).uniform(5, 15, (20, 60))
     waste = 1 + abs(np.random.default_rng(1).normal(0, 0.4, x.shape))
-    pvalues = [
-        pf.rts_test("y ~ x", {"y": y, "x": y * w}, replications=39).pvalue for y, w in zip(x, waste, strict=True)
-    ]
-    assert np.mean(np.less_equal(pvalues, 0.05)) <= 0.2
+    samples = ({"y": y, "x": y * w} for y, w in zip(x, waste, strict=True))
+    assert np.mean([pf.rts_test("y ~ x", s, method=method, replications=39).pvalue <= 0.05 for s in samples]) <= 0.2
 
 
 def test_efficient_units_are_refused():
     with pytest.raises(pf.FrontierError, match="Every unit is efficient"):
         pf.rts_test("y ~ x", {"x": range(1, 13), "y": range(1, 13), "z": [0, 1, 2] * 4})
+
+
+def plants(returns, waste_by_size=0.0):
+    rng = np.random.default_rng(2)
+    size, mix = rng.normal(0, 0.6, (2, 150))
+    waste = abs(rng.normal(0, 0.3, 150)) * np.exp(waste_by_size * size)
+    fuel, co2 = np.exp(size + mix / 3), np.exp(size - mix / 3)
+    return {"power": np.exp(returns * size - waste), "co2": co2, "fuel": fuel}
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("power + bad(co2) ~ fuel", {}),
+        ("power + bad(co2) ~ fuel", {"disposal": "weak", "method": "smoothed", "orientation": "output"}),
+        ("power ~ fuel + fixed(co2)", {}),
+        ("power ~ fixed(fuel) + fixed(co2)", {}),
+    ],
+)
+def test_bad_and_fixed_variables_scale_with_the_rest(formula, options):
+    constant, decreasing = (pf.rts_test(formula, plants(r), replications=39, **options) for r in (1.0, 0.7))
+    assert decreasing.pvalue <= 0.05 < constant.pvalue
+
+
+def test_the_elasticity_is_measured_and_each_null_has_its_own_direction():
+    tests = {
+        null: pf.rts_test("power ~ fuel + co2", plants(1.2), null=null, replications=39) for null in ("drs", "irs")
+    }
+    assert tests["drs"].pvalue <= 0.05 and tests["irs"].pvalue > 0.5
+    assert tests["drs"].effects.loc["all", "estimate"] == pytest.approx(0.2, abs=0.04)
+
+
+def test_small_units_that_waste_more_are_not_increasing_returns():
+    assert pf.rts_test("power ~ fuel + co2", plants(1.0, waste_by_size=-0.6), replications=99).pvalue > 0.05
+
+
+def test_options_and_data_that_cannot_work():
+    assert "method='smoothed'" in str(pf.rts_test("power ~ fuel", plants(1.0), bandwidth=0.1, replications=9))
+    with pytest.raises(pf.FrontierError, match="no bandwidth"):
+        pf.rts_test("power ~ fuel", plants(1.0), method="calibrated", bandwidth=0.1)
+    with pytest.raises(pf.FrontierError, match="the same size"):
+        pf.rts_test("power ~ one", plants(1.0) | {"one": np.ones(150)})

@@ -52,6 +52,7 @@ OTHERS = {
     "select": lambda d: pf.select(F, d),
     "rts_test": lambda d: pf.rts_test(F, d, replications=9),
     "group_test": lambda d: pf.group_test(F, d, group="half", replications=99),
+    "separability_test": lambda d: pf.separability_test(F + " | `<b>`", d, replications=9),
     "second_stage": lambda d: pf.second_stage(F + " | `<b>`", d, replications=50, bias_replications=5, log=True),
     "malmquist": lambda d: pf.malmquist(F, d, **PANEL),
     "luenberger": lambda d: pf.luenberger(F, d, **PANEL),

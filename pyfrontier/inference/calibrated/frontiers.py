@@ -24,6 +24,7 @@ class Frontiers:
     """The posterior distribution of the technology of the units `z`, under the assumptions of `estimator`.
 
     `orientation` is the side that the user's measure scales, if it has one. The `outliers` may lie outside.
+    Mean inefficiency may depend on the standardised columns of `setting`, which has a row for each unit.
     """
 
     design: Design
@@ -31,6 +32,12 @@ class Frontiers:
     z: Floats
     orientation: str | None
     outliers: Bools
+    setting: Floats | None = None
+
+    def sides(self) -> dict[Side, float]:
+        """Each side on which the units may waste, with its chance."""
+        chances = {"output": self._chance_of_output, "input": 1 - self._chance_of_output}
+        return {side: chances[orientation] for orientation, side in self._sides.items()}
 
     def choose_side(self, rng: np.random.Generator) -> Side:
         """The side on which the units waste, for one chain."""
@@ -51,6 +58,8 @@ class Frontiers:
         unseen, in_reach = _unseen_units(side, self.z[sample], count, UNSEEN if beyond else 0, rng)
         z = np.vstack([self.z[rows], unseen])
         model = FrontierModel.of(side.coordinates(z), n, side.orientation, self._constant_returns)
+        if self.setting is not None:
+            model = model.given(self.setting[sample])
         distances = model.distances(count, rng)
 
         assumptions = Assumptions(self.estimator, side, z, n)
@@ -67,6 +76,12 @@ class Frontiers:
         units = np.tile(self.z, (count, 1, 1))
         units[:, rows] = points[:, : len(rows)]
         return np.concatenate([units, points[:, len(rows) :]], axis=1)
+
+    def distances_at(self, side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Draws x points: the log distances to `count` frontiers of the model alone, which need not be convex."""
+        sample = self.z[side.has_place(self.z) & ~self.outliers]
+        coordinates, n = side.coordinates(np.vstack([sample, points])), len(sample)
+        return FrontierModel.of(coordinates, n, side.orientation, self._constant_returns).distances(count, rng)[:, n:]
 
     @cached_property
     def _constant_returns(self) -> bool:

@@ -3,7 +3,7 @@
 Every term is multiplied by the prior scale of its coefficient, so the constants below are the whole prior.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ PLANE_LEVEL = 2.0
 # Scales of the change in log mean inefficiency for one standard deviation of size, and of mix.
 MEAN_BY_SIZE = 0.15
 MEAN_BY_MIX = 0.05
+MEAN_BY_SETTING = 0.4  # shared among the setting's variables
 
 RIDGE = 0.05  # a usual variance of inefficiency, for the regressions that start a chain and define size
 SWEEPS_TO_SETTLE = 300  # and one more for every two units
@@ -70,6 +71,11 @@ class FrontierModel:
         mean = np.c_[ones, MEAN_BY_SIZE * _standardised(weighted_size, n), MEAN_BY_MIX * _standardised(mixes, n)]
         curve_starts = np.cumsum([part.shape[1] for part in (linear, *curves)])
         return cls(n, productivity, Terms(np.hstack([linear, *curves]).T, plane.T, mean.T, curve_starts))
+
+    def given(self, setting: Floats) -> "FrontierModel":
+        """The model in which mean inefficiency also follows the columns of `setting`, which are standardised."""
+        rows = MEAN_BY_SETTING / np.sqrt(max(setting.shape[1], 1)) * setting[: self.n].T
+        return replace(self, terms=self.terms._replace(mean=np.vstack([self.terms.mean[:, : self.n], rows])))
 
     def distances(self, count: int, rng: np.random.Generator) -> Floats:
         """Draws x points: the log distance to each of `count` frontiers from one Markov chain."""
