@@ -7,6 +7,8 @@ For numba's bounds checks, set NUMBA_BOUNDSCHECK=1, and NUMBA_CACHE_DIR to an em
 import sys
 import warnings
 from collections import Counter
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +22,12 @@ sys.path.append(str(Path(__file__).parents[1]))  # for the data that the tests d
 from tests.awkward import KINDS, awkward
 
 QUIET = {"n_jobs": 1, "progress": False}
+RTS = ["vrs", "crs", "drs", "irs"]
 
 
 def linear(formula, data, rng, solver):
     """Several measures on one technology, each scaled to be of order one, and the solvers that were used."""
-    options = {"rts": str(rng.choice(["vrs", "crs", "drs", "irs"])), "solver": solver, **QUIET}
+    options = {"rts": str(rng.choice(RTS)), "solver": solver, **QUIET}
     fit = pf.dea(formula, data, orientation=str(rng.choice(["input", "output"])), **options)
     size, other = data.sum(axis=1), data * rng.uniform(0.5, 1.5, data.shape)
     slack = fit.slacks.sum(axis=1)
@@ -38,6 +41,31 @@ def linear(formula, data, rng, solver):
     return answers, sum((solver.tally for solver in solvers), Counter())
 
 
+def networks(formula, data, rng, solver):
+    """Two stages in a row, and a chain of periods, with the ranges of their scores."""
+    outputs = formula.split(" ~ ")[0].split(" + ")
+    data = data.assign(**{name: rng.permutation(data[like]) for name, like in [("w", "x1"), ("v", "y1"), ("u", "y1")]})
+    stages = [formula, f"v + bad(u) ~ {' + '.join(outputs[: rng.integers(1, 5)] + ['w'] * rng.integers(2))}"]
+    periods = int(rng.integers(1, 7))
+    panel = data.assign(unit=data.index // periods, period=data.index % periods)[: len(data) // periods * periods]
+    carry = {name: str(rng.choice(["good", "bad", "free", "fixed"])) for name in ["w", "v"][: rng.integers(1, 3)]}
+    common = {"solver": solver, **QUIET}
+    options = {"rts": str(rng.choice(RTS)), "orientation": str(rng.choice(["none", "input", "output"])), **common}
+    calls = {
+        "relational": partial(pf.network, stages, data, **common),
+        "network": partial(pf.network, stages, data, model="sbm", links=str(rng.choice(["free", "fixed"])), **options),
+        "dynamic": partial(pf.dynamic, formula, panel, id="unit", time="period", carry=carry, **options),
+    }
+    answers, tally = {}, Counter()
+    for name, call in calls.items():
+        with suppress(DataError):  # a stage without any input, or too few rows
+            fit = call()
+            answers |= {name: fit.efficiency, f"{name}'s ranges": fit.stages}
+            answers |= {"adjusted": fit.adjusted} if hasattr(fit, "adjusted") else {}
+            tally += fit._groups[0].measure.technology.solver.tally
+    return answers, tally
+
+
 def one_class(formula, data, rng, solver):
     mu, nu = -(10 ** rng.uniform(-2, 0)), rng.choice([0.001, 0.1, 0.3])
     fit = pf.ocem(formula, data, mu=mu, nu=nu, **QUIET)
@@ -49,12 +77,12 @@ def one_class(formula, data, rng, solver):
     return answers, engine.tally
 
 
-def trial(seed):
+def trial(seed, checks=(linear, networks, one_class)):
     warnings.simplefilter("ignore", pf.FrontierWarning)
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
     sample = awkward(kind, rng.integers(2, 90), rng.integers(1, 7), rng.integers(1, 5), seed)
     tally, faults = Counter(), []
-    for check in (linear, one_class):
+    for check in checks:
         try:
             ours, used = check(*sample, np.random.default_rng(seed), "auto")
         except DataError:  # too few units, repeated columns or no frontier

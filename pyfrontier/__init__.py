@@ -7,9 +7,11 @@ from pyfrontier.models.additive import additive
 from pyfrontier.models.comparison import compare
 from pyfrontier.models.cross import cross_efficiency
 from pyfrontier.models.dea import dea
+from pyfrontier.models.dynamic import dynamic
 from pyfrontier.models.economic import cost_efficiency, profit_efficiency, revenue_efficiency
 from pyfrontier.models.group_test import group_test
 from pyfrontier.models.metafrontier import metafrontier
+from pyfrontier.models.network import network
 from pyfrontier.models.ocem import ocem
 from pyfrontier.models.outliers import outliers
 from pyfrontier.models.partial import order_alpha, order_m
@@ -42,6 +44,7 @@ __all__ = [
     "cost_efficiency",
     "cross_efficiency",
     "dea",
+    "dynamic",
     "efficiency_tree",
     "frontier_study",
     "group_test",
@@ -49,6 +52,7 @@ __all__ = [
     "luenberger",
     "malmquist",
     "metafrontier",
+    "network",
     "ocem",
     "order_alpha",
     "order_m",

@@ -34,6 +34,8 @@ VERBS = (
     Verb(pf.malmquist, ROLES, "malmquist"),
     Verb(pf.luenberger, ROLES),
     Verb(pf.windows, ROLES),
+    Verb(pf.network, ROLES),
+    Verb(pf.dynamic, ROLES),
     Verb(pf.rts_test, ROLES),
     Verb(pf.group_test, ROLES),
     Verb(pf.second_stage, ROLES),

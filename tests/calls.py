@@ -26,6 +26,7 @@ def call(function, formula=FORMULA, data=DATA, **options):
     """With whatever the verb cannot do without, and few replications."""
     takes = parameters(function)
     needed = {"prices": {"x1": "wage", "x2": 1, "y1": 2, "y2": 3}, "group": "kind", "id": "firm", "time": "year"}
+    needed["carry"] = {"wage": "good"}
     given = {name: needed[name] for name in takes if name in needed and takes[name].default is inspect.Parameter.empty}
     given |= {name: 20 for name in takes if name.endswith("replications")}
     given |= {"width": 2} if function is pf.windows else {}

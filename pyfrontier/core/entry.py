@@ -34,7 +34,7 @@ def entry_point(function: Callable[P, T]) -> Callable[P, T]:
     return checked
 
 
-def call_text(function: str, formula: str, **options: object) -> str:
+def call_text(function: str, formula: object, **options: object) -> str:
     """The call as a summary prints it. Options that are None are left out."""
     given = [f"{name}={value!r}" for name, value in options.items() if value is not None]
     return f"{function}({', '.join([repr(formula), *given])})"

@@ -231,6 +231,21 @@ def netputs(
     if not isinstance(formula, str):
         raise FormulaError(f"The first argument is a formula such as 'y ~ x1 + x2', not a {type(formula).__name__}.")
     table = as_table(data)
+    design = bind(formula, table, model=model, id=id, roles=roles, context=context, also=also)
+    return design.apply(table, [*also, *columns_in(design.context or "")] if context == "required" else also)
+
+
+def bind(
+    formula: str,
+    table: pd.DataFrame,
+    *,
+    model: str,
+    id: str | None,
+    roles: Collection[str],
+    context: str = "refused",
+    also: Sequence[str] = (),
+) -> Design:
+    """The formula bound to the table's columns, before any value is read. The options are those of `netputs`."""
     columns, reserved = table.columns.tolist(), [*also] if id is None else [id, *also]
     check_columns(table, reserved)
     syntax = parse(formula, tuple(columns), tuple(reserved))
@@ -241,9 +256,6 @@ def netputs(
         raise FormulaError(f"{bad[0]} is an undesirable output. Move it to the left of ~.")
     if syntax.context and context == "refused":
         raise FormulaError(f"{model} takes no part after |. It serves pf.second_stage and pf.efficiency_tree.")
-    if context == "required":
-        if not syntax.context:
-            raise FormulaError(f"{model} needs context variables: 'outputs ~ inputs | z1 + z2'.")
-        also = [*also, *columns_in(syntax.context)]
-    design = Design(formula, syntax.inputs + syntax.outputs, len(syntax.inputs), syntax.context, id)
-    return design.apply(table, also)
+    if context == "required" and not syntax.context:
+        raise FormulaError(f"{model} needs context variables: 'outputs ~ inputs | z1 + z2'.")
+    return Design(formula, syntax.inputs + syntax.outputs, len(syntax.inputs), syntax.context, id)

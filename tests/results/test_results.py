@@ -42,6 +42,7 @@ PER_UNIT = {
     "order_alpha": lambda d: pf.order_alpha(F, d, id="unit"),
     "outliers": lambda d: pf.outliers(F, d, id="unit"),
     "metafrontier": lambda d: pf.metafrontier(F, d, id="unit", group="half"),
+    "network": lambda d: pf.network(["`{1}` ~ `{2}`".format(*NAMES), F.replace(f" + `{NAMES[2]}`", "")], d, id="unit"),
     "fits compared": lambda d: pf.compare(pf.dea(F, d, id="unit"), pf.sbm(F, d, id="unit")),
 }
 OTHERS = {
@@ -57,6 +58,7 @@ OTHERS = {
     "malmquist": lambda d: pf.malmquist(F, d, **PANEL),
     "luenberger": lambda d: pf.luenberger(F, d, **PANEL),
     "windows": lambda d: pf.windows(F, d, **PANEL, width=2),
+    "dynamic": lambda d: pf.dynamic(F.split(" + ")[0], d.fillna(1), **PANEL, carry={NAMES[2]: "good"}),
     "study": lambda d: pf.study(pf.Scenario(n=20), {"<b>": "dea"}, replications=3),
     "frontier_study": lambda d: pf.frontier_study(pf.Scenario(n=20), replications=3),
 }
