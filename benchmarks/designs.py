@@ -91,21 +91,21 @@ CONFIRMING = [
 
 def draw(design: Design, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Inputs, outputs, and each unit's true Shephard distance (at least 1) in the design's orientation."""
-    x = _inputs(design, rng)
+    x = inputs(design, rng)
     mix = rng.uniform(0.2, 1, (design.n, design.outputs))
     mix /= np.linalg.norm(mix, design.transformation, axis=1, keepdims=True)
-    y = _capacities(design, x) * mix
-    waste = _waste(design, rng)
+    y = capacities(design, x) * mix
+    wasted = waste(design, rng)
     if design.by_size:
         place = (-np.linalg.norm(y, design.transformation, axis=1)).argsort().argsort()
-        waste *= 0.4 + 1.2 * place / design.n
-    distance = np.exp(waste)
+        wasted *= 0.4 + 1.2 * place / design.n
+    distance = np.exp(wasted)
     if design.orientation == "output":
         return x, y / distance[:, None], distance
     return x * distance[:, None], y, distance
 
 
-def _inputs(design: Design, rng: np.random.Generator) -> np.ndarray:
+def inputs(design: Design, rng: np.random.Generator) -> np.ndarray:
     shape = design.n, design.inputs
     if design.spread == "uniform":
         return rng.uniform(5, 15, shape)
@@ -121,7 +121,7 @@ def _inputs(design: Design, rng: np.random.Generator) -> np.ndarray:
     return 10 * np.exp(of_size * rng.normal(size=(design.n, 1)) + of_mix * rng.normal(size=shape))
 
 
-def _capacities(design: Design, x: np.ndarray) -> np.ndarray:
+def capacities(design: Design, x: np.ndarray) -> np.ndarray:
     """The most that the inputs can make of each output alone. Only "specific" has a column for each output."""
     weights = np.arange(design.inputs, 0, -1.0)
     weights /= weights.sum()
@@ -161,7 +161,7 @@ def _aggregate(design: Design, x: np.ndarray, weights: np.ndarray) -> np.ndarray
     raise ValueError(f"Unknown technology {design.technology!r}")
 
 
-def _waste(design: Design, rng: np.random.Generator) -> np.ndarray:
+def waste(design: Design, rng: np.random.Generator) -> np.ndarray:
     """Each unit's log distance."""
     n = design.n
     match design.inefficiency:

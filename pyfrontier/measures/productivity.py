@@ -4,6 +4,7 @@ All of it works on distances that are 0 on the frontier and positive inside it. 
 parts of Malmquist's product add up as Luenberger's do.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,9 @@ from pyfrontier.technology.hull import Convex
 
 REFERENCES = ("adjacent", "global", "sequential", "biennial")
 
+# Scores rows of the panel against runs of periods, as `scores_in_runs` does. A bootstrap's has a column for each draw.
+Judge = Callable[[Estimator, Ints, Ints], Floats]
+
 
 @dataclass(frozen=True, eq=False)
 class Change:
@@ -28,23 +32,35 @@ class Change:
     reference: str
     with_scale: bool  # whether to find the part of scale, from a second technology under CRS or VRS
 
-    def parts(self, estimator: Estimator, points: Points, z: Floats | None = None) -> Columns:
+    def parts(self, estimator: Estimator, points: Points) -> Columns:
         """The change and its parts, which add up; NaN where a point cannot be projected.
 
-        `points` has a row for each row of the panel. So has `z`, which spans the frontiers: by default the same units.
+        `points` has a row for each row of the panel.
         """
-        z = points.z if z is None else z
-        gains = self._gains(estimator, points, z, self._runs)
+
+        def judge(estimator: Estimator, rows: Ints, runs: Ints) -> Floats:
+            return scores_in_runs(self.panel, estimator, self.measure, points, points.z, rows, runs)
+
+        parts = self.main_parts(estimator, judge)
+        if self.with_scale and isinstance(estimator, Convex):
+            parts |= self.scale_parts(estimator, judge, parts)
+        return parts
+
+    def main_parts(self, estimator: Estimator, judge: Judge) -> Columns:
+        gains = self._gains(estimator, judge, self._runs)
         change, catching_up = gains[1:].mean(axis=0), gains[0]
-        parts = {self.name: change, "efficiency_change": catching_up, "technical_change": change - catching_up}
-        if not (self.with_scale and isinstance(estimator, Convex)):
-            return parts
+        return {self.name: change, "efficiency_change": catching_up, "technical_change": change - catching_up}
+
+    def scale_parts(self, estimator: Convex, judge: Judge, main: Columns | None = None) -> Columns:
+        """The parts that compare CRS with VRS. The same judge's `main` parts, if given, are not found again."""
+        crs, vrs, own = replace(estimator, rts="crs"), replace(estimator, rts="vrs"), self._runs[:, :1]
         if estimator.rts == "crs":  # Fare, Grosskopf, Norris and Zhang (1994)
-            (pure,) = self._gains(replace(estimator, rts="vrs"), points, z, self._runs[:, :1])
-            return parts | {"pure_efficiency_change": pure, "scale_change": catching_up - pure}
-        # Ray and Desli (1997)
-        total = self._gains(replace(estimator, rts="crs"), points, z, self._runs[:, 1:]).mean(axis=0)
-        return parts | {"scale_change": total - change, "tfp_change": total}
+            catching_up = self._gains(crs, judge, own)[0] if main is None else main["efficiency_change"]
+            pure = self._gains(vrs, judge, own)[0]
+            return {"pure_efficiency_change": pure, "scale_change": catching_up - pure}
+        change = (main or self.main_parts(vrs, judge))[self.name]  # Ray and Desli (1997)
+        total = self._gains(crs, judge, self._runs[:, 1:]).mean(axis=0)
+        return {"scale_change": total - change, "tfp_change": total}
 
     @property
     def _runs(self) -> Ints:
@@ -63,11 +79,11 @@ class Change:
         }[self.reference]
         return np.array([first, last])
 
-    def _gains(self, estimator: Estimator, points: Points, z: Floats, runs: Ints) -> Floats:
+    def _gains(self, estimator: Estimator, judge: Judge, runs: Ints) -> Floats:
         """Frontiers x pairs: how much nearer to the frontier the later row is than the earlier."""
         rows = np.broadcast_to(self.panel.ends, runs.shape[1:])
-        scores = scores_in_runs(self.panel, estimator, self.measure, points, z, rows.ravel(), runs.reshape(2, -1))
-        earlier, later = self._distances(scores).reshape(rows.shape).swapaxes(0, 1)
+        scores = judge(estimator, rows.ravel(), runs.reshape(2, -1))
+        earlier, later = self._distances(scores).reshape(*rows.shape, *scores.shape[1:]).swapaxes(0, 1)
         return earlier - later
 
     def _distances(self, scores: Floats) -> Floats:

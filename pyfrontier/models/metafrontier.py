@@ -120,10 +120,13 @@ class MetafrontierScores(Scores):
         require_inefficient_unit(measure, found["efficiency"])
         draws = true_group_scores(spec, measure, group.codes, request.replications, seeds)
         overall, within = draws[:, :, 0], draws[:, :, 1]
-        gap = ScoreDraws.of(found["gap_ratio"], _gap_ratio(overall, within), higher_is_better=True)
+        gap = ScoreDraws.of(
+            found["gap_ratio"], _gap_ratio(overall, within), higher_is_better=True, best=np.ones(len(group))
+        )
         parts = {"gap_ratio": gap}
         for name, drawn in (("efficiency", overall), ("group_efficiency", within)):
-            parts[name] = ScoreDraws.of(found[name], drawn, measure.higher_is_better, spec.estimator.envelops)
+            best = found[name] if spec.estimator.envelops else None
+            parts[name] = ScoreDraws.of(found[name], drawn, measure.higher_is_better, best)
         layout = replace(unit_layout(spec, measure, found), groups=(group.codes, group.categories))
         return Bootstrap(request.level, layout, parts, CALIBRATED)
 

@@ -33,7 +33,7 @@ class Layout:
 class Bootstrap(Result):
     """Intervals at `level` for each unit's true score, and for means of the true scores of these units.
 
-    Each column of `to_frame()` is also an attribute. A mean is about these units, and not about a wider population.
+    The main score's columns are also attributes. A mean is about these units, and not about a wider population.
 
     Examples
     --------
@@ -53,6 +53,8 @@ class Bootstrap(Result):
     inefficiency = Column("The additive or profit score itself.")
     delta = Column("The directional distance itself.")
     gap_ratio = Column("The technology gap ratio itself.")
+    malmquist = Column("The Malmquist index itself.")
+    luenberger = Column("The Luenberger indicator itself.")
     bias = Column("The score less the corrected score.")
     corrected = Column("The score, corrected for its bias.")
     se = Column("The standard error.")
@@ -139,20 +141,20 @@ class Bootstrap(Result):
     @property
     def mean(self) -> pd.Series:
         """The columns of `to_frame()` for the mean score. That of a Malmquist index is geometric."""
-        return self._means(np.ones((1, len(self._main.estimate))), ["mean"]).iloc[0]
+        return self._mean(np.ones(len(self._main.estimate)), "mean")
 
     @property
     def aggregate(self) -> pd.Series:
         """The same for the mean weighted by size: a unit's mean share of the totals of the scored variables."""
-        return self._means(self._layout.sizes[None], ["aggregate"]).iloc[0]
+        return self._mean(self._layout.sizes, "aggregate")
 
     @property
     def group_means(self) -> pd.DataFrame:
-        """The same for the mean of each value of `by`, each group of a metafrontier, or each change of period."""
+        """The same for the mean of each value of `by`, each group of a metafrontier, or each pair of periods."""
         if self._layout.groups is None:
             raise UnavailableError("These units have no groups. Use .mean, or .weighted_mean for some of the units.")
         codes, labels = self._layout.groups
-        return self._means(1.0 * (codes == np.arange(len(labels))[:, None]), labels)
+        return self._table(self._group_means(codes, len(labels)), labels)
 
     def weighted_mean(self, weights: ArrayLike) -> pd.Series:
         """Give the interval for a mean with your own weights.
@@ -175,7 +177,7 @@ class Bootstrap(Result):
         True
         """
         used = self._layout.table({"corrected": np.zeros(len(self._main.estimate))})["corrected"].notna()
-        return self._means(_checked_weights(weights, used)[None], ["weighted mean"]).iloc[0]
+        return self._mean(_checked_weights(weights, used), "weighted mean")
 
     def summary(self) -> Summary:
         """The method, the means with their intervals, and the first units."""
@@ -200,8 +202,14 @@ class Bootstrap(Result):
     def _main(self) -> ScoreDraws:
         return self._parts[self._name]
 
-    def _means(self, weights: Floats, labels: pd.Index | list[str]) -> pd.DataFrame:
-        return pd.DataFrame(self._main.means(weights).columns(self._name, self.level), labels)
+    def _mean(self, weights: Floats, label: str) -> pd.Series:
+        return self._table(self._main.means(weights), [label]).iloc[0]
+
+    def _group_means(self, codes: Ints, count: int) -> ScoreDraws:
+        return self._main.means(np.ones(len(codes)), codes, count)
+
+    def _table(self, means: ScoreDraws, labels: pd.Index | list[str]) -> pd.DataFrame:
+        return pd.DataFrame(means.columns(self._name, self.level), labels)
 
 
 def check_request(replications: int, level: float, n: int) -> None:

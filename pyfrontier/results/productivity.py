@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import listing, warn
+from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import name_units
 from pyfrontier.measures.directional import Directional
 from pyfrontier.measures.productivity import Change
 from pyfrontier.measures.specification import Specification
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.results.columns import Column
+from pyfrontier.results.productivity_intervals import ProductivityBootstrap, bootstrap_change
 from pyfrontier.technology.base import Points
 
 if TYPE_CHECKING:
@@ -87,6 +90,50 @@ class Productivity(Result):
         steps = self._by_later_period
         levels = pd.concat([pd.DataFrame(0.0, steps.index[:1] - 1, steps.columns), steps]).cumsum(skipna=False)
         return self._shown(levels).set_axis(self._change.panel.periods[levels.index].rename("period"))
+
+    @entry_point
+    def bootstrap(
+        self,
+        replications: int = 1000,
+        *,
+        level: float = 0.95,
+        seed: int | None = 0,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> ProductivityBootstrap:
+        """Give intervals for each true change, for its parts, and for their means.
+
+        The method is this package's own. It draws each period's frontier from a Bayesian model, and ties the draws of
+        successive periods together as far as the units' inefficiency persists. Like DEA, it assumes no noise.
+
+        Parameters
+        ----------
+        replications : int
+            How many frontiers to draw for each period.
+        level : float
+            Of the intervals.
+        seed : int, optional
+            For the random numbers. None draws a fresh one.
+        n_jobs : int, optional
+            Workers; by default one for each core. They never change a result.
+        progress : bool, optional
+            Whether to show a progress bar. By default one appears in a long job.
+
+        Returns
+        -------
+        Bootstrap
+            `to_frame()` has the rows of this result, with `low` and `high` for the index and for each part. `mean`,
+            `aggregate`, `by_period`, `by_unit` and `cumulative_mean` have intervals too, and `part(name)` gives all
+            of these for one part.
+
+        Examples
+        --------
+        >>> change = pf.malmquist("power + bad(co2) ~ capacity + fuel", pf.load("plants"), id="plant", time="year")
+        >>> list(change.bootstrap(20).part("technical_change").by_period)
+        ['technical_change', 'bias', 'corrected', 'se', 'low', 'high']
+        """
+        seeds = Replicator(seed, n_jobs, progress)
+        return bootstrap_change(self._spec, self._change, self._points, self._feasible, replications, level, seeds)
 
     def summary(self) -> Summary:
         """The means by period and over all periods."""

@@ -70,9 +70,13 @@ def unit_layout(spec: Specification, measure: Measure, found: Columns) -> Layout
     if isinstance(measure, Economic) and measure.goal != "profit":
         sizes = found[measure.goal]
     else:
-        sizes = size_shares(spec.netputs.z[:, measure.scaled if isinstance(measure, Oriented) else measure.movable])
+        sizes = size_shares(spec.netputs.z[:, scored_variables(measure)])
     facts = {"Fit": spec.call, "Units": spec.netputs.units}
     return Layout(spec.table, sizes, None if spec.by is None else spec.groups, facts)
+
+
+def scored_variables(measure: Measure) -> Bools:
+    return measure.scaled if isinstance(measure, Oriented) else measure.movable
 
 
 def require_inefficient_unit(measure: Measure, scores: Floats) -> None:
@@ -89,8 +93,8 @@ def _calibrated(
     parts = {}
     for k, name in enumerate(names):
         # The true technology holds DEA's, so no score is better than DEA's. A ratio of two scores can be.
-        bounded = spec.estimator.envelops and name != "allocative"
-        parts[name] = ScoreDraws.of(found[name], draws[:, :, k], measure.higher_is_better, bounded)
+        best = found[name] if spec.estimator.envelops and name != "allocative" else None
+        parts[name] = ScoreDraws.of(found[name], draws[:, :, k], measure.higher_is_better, best)
     return Bootstrap(request.level, unit_layout(spec, measure, found), parts, CALIBRATED)
 
 

@@ -86,7 +86,7 @@ def test_the_aggregate_cost_efficiency_is_the_least_total_cost_over_the_actual()
 
 def test_a_metafrontier_finds_a_known_gap():
     data = sample(1, 120).eval("y = y * (1 - 0.3 * half)")
-    result = pf.metafrontier(F, data, group="half", orientation="output").bootstrap(100, n_jobs=1)
+    result = pf.metafrontier(F, data, group="half", orientation="output").bootstrap(200, n_jobs=1)
     leader, follower = (row for _, row in result.group_means.iterrows())
     assert leader["high"] > 0.99 and 0.6 < follower["low"] < 0.7 < follower["high"] < 0.8
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.inference.calibrated.coordinates import Side
 from pyfrontier.inference.resampling import against_samples
 from pyfrontier.technology.base import Estimator, Points
@@ -22,7 +22,7 @@ PULL_BACK = 1.5  # as a multiple of that lift
 
 @dataclass(frozen=True, eq=False)
 class Assumptions:
-    """`z` holds the points that a frontier is drawn at, of which the first `n` are units that must lie inside it.
+    """`z` holds the points that a frontier is drawn at. Those marked `is_unit` must lie inside it.
 
     Distances are in logs, with a row for each frontier and a column for each point.
     """
@@ -30,43 +30,59 @@ class Assumptions:
     estimator: Estimator
     side: Side
     z: Floats
-    n: int
+    is_unit: Bools
 
-    def trust(self, distances: Floats) -> Floats:
+    def imposed(self, distances: Floats, wanted: Bools, rng: np.random.Generator) -> Floats:
+        """A stack of the `wanted` points, moved by their distances as far as the assumptions allow."""
+        trust = self._trust(distances)
+        is_present, stand_in = wanted & (trust > 0), self.z[self.is_unit.argmax()]
+        movable = trust * self.side.has_place(self.z)
+
+        def moved(pull: Floats) -> Floats:
+            kept = movable * (distances - pull[:, None])
+            kept[:, self.is_unit] = np.maximum(kept[:, self.is_unit], 0.0)
+            # A copy of a unit changes no technology, so it fills the place of a point that is left out.
+            return np.where(is_present[:, :, None], self.side.improved(self.z, kept), stand_in)
+
+        return moved(self._pull_back(distances, moved(np.zeros(len(distances))), rng))
+
+    def _trust(self, distances: Floats) -> Floats:
         """For each point, the share of its distance to keep. It is halved while the point lifts the frontier too far.
 
         A unit with an odd mix has an uncertain distance, and as a peer it would pass that on to all the others.
         """
         mean, deviation, trust = distances.mean(axis=0), distances.std(axis=0), np.ones(len(self.z))
-        is_unit = np.arange(len(self.z)) < self.n
-        expected = np.maximum(mean[: self.n], self._estimated)
+        expected = np.maximum(mean[self.is_unit], self._estimated)
         for _ in range(MOST_ROUNDS):
-            kept, caused = is_unit | (trust == 1), np.zeros(len(self.z))
+            kept, caused = self.is_unit | (trust == 1), np.zeros(len(self.z))
             moved = self.side.improved(self.z, trust * mean)
             caused[kept] = self._lift_caused(moved[kept], (trust * deviation)[kept], expected)
             if caused.max() <= MOST_LIFT * expected.mean():
                 break
             trust[caused > max(MOST_LIFT * expected.mean(), caused.max() / 4)] /= 2
-        return np.where(is_unit, trust, np.floor(trust))  # any other point can simply be left out
+        return np.where(self.is_unit, trust, np.floor(trust))  # any other point can simply be left out
 
-    def pull_back(self, distances: Floats, stack: Floats, rng: np.random.Generator) -> Floats:
+    def _pull_back(self, distances: Floats, stack: Floats, rng: np.random.Generator) -> Floats:
         """How far to move in each of a `stack` of frontiers, whose units were drawn at `distances`."""
-        probes = rng.permutation(self.n)[:PROBES]
-        spanned = against_samples(self.estimator, self.side.log_distance, stack, Points(self.z[probes]))
-        drawn = distances[:, probes]
+        probes = rng.permutation(len(self._units))[:PROBES]
+        spanned = against_samples(self.estimator, self.side.log_distance, stack, Points(self._units[probes]))
+        drawn = distances[:, self.is_unit][:, probes]
         # Where the estimated frontier itself stands above most draws, the lift is in the data and must stay.
         in_the_data = np.maximum(self._estimated[probes] - drawn.mean(axis=0), 0.0)
         lift = np.maximum(spanned - drawn - in_the_data, 0.0).mean(axis=1)
         return np.minimum(PULL_BACK * lift, drawn.std(axis=0).mean())
 
     @cached_property
+    def _units(self) -> Floats:
+        return self.z[self.is_unit]
+
+    @cached_property
     def _estimated(self) -> Floats:
-        units = self.z[: self.n]
-        return self.side.log_distance(self.estimator.fit(units), Points(units))
+        return self.side.log_distance(self.estimator.fit(self._units), Points(self._units))
 
     def _lift_caused(self, moved: Floats, deviation: Floats, expected: Floats) -> Floats:
         """Each unit's lift above its `expected` distance, shared among its peers by their weight and uncertainty."""
-        technology, units = self.estimator.fit(moved), self.z[: self.n]
+        technology, units = self.estimator.fit(moved), self._units
         spanned = self.side.log_distance(technology, Points(units))
         _, peers, weights = technology.benchmarks(Points(self.side.improved(units, spanned)), np.zeros(units.shape))
         size = self.side.amounts(moved)[:, self.side.scaled].mean(axis=1)

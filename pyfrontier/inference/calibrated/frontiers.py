@@ -1,7 +1,8 @@
 """Technologies that may plausibly be the true one. Each is a set of points, which the fit's own estimator spans."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,13 @@ TRUST_IN_ORIENTATION = 12.0  # evidence that the other side needs to be as likel
 EVIDENCE_SCALE = 3.0  # the evidence is rough, so it counts for less than a log likelihood ratio
 
 
+class FurtherPoints(NamedTuple):
+    """Points besides the units at which a frontier is drawn."""
+
+    z: Floats
+    remoteness: Floats  # from 0 to 1: the share of the frontiers that do not reach so far
+
+
 @dataclass(frozen=True, eq=False)
 class Frontiers:
     """The posterior distribution of the technology of the units `z`, under the assumptions of `estimator`.
@@ -33,6 +41,10 @@ class Frontiers:
     orientation: str | None
     outliers: Bools
     setting: Floats | None = None
+
+    def of_units(self, z: Floats) -> "Frontiers":
+        """The posterior for other units, under the same assumptions."""
+        return replace(self, z=z, outliers=np.zeros(len(z), bool))
 
     def sides(self) -> dict[Side, float]:
         """Each side on which the units may waste, with its chance."""
@@ -52,36 +64,51 @@ class Frontiers:
 
         They span it along their own rays. To measure in any other direction, ask for points `beyond` the sample too.
         """
-        placed = side.has_place(self.z)
-        sample, outliers = np.flatnonzero(placed & ~self.outliers), np.flatnonzero(placed & self.outliers)
-        n, rows = len(sample), np.append(sample, outliers)
-        unseen, in_reach = _unseen_units(side, self.z[sample], count, UNSEEN if beyond else 0, rng)
-        z = np.vstack([self.z[rows], unseen])
-        model = FrontierModel.of(side.coordinates(z), n, side.orientation, self._constant_returns)
-        if self.setting is not None:
-            model = model.given(self.setting[sample])
-        distances = model.distances(count, rng)
-
-        assumptions = Assumptions(self.estimator, side, z, n)
-        trust = assumptions.trust(distances)
-        is_present = (trust > 0) & np.c_[np.ones((count, len(rows)), bool), in_reach]
-
-        def moved(pull: Floats) -> Floats:
-            kept = trust * (distances - pull[:, None])
-            kept[:, :n] = np.maximum(kept[:, :n], 0.0)
-            # A copy of a unit changes no technology, so it fills the place of a point that is left out.
-            return np.where(is_present[:, :, None], side.improved(z, kept), z[0])
-
-        points = moved(assumptions.pull_back(distances, moved(np.zeros(count)), rng))
-        units = np.tile(self.z, (count, 1, 1))
-        units[:, rows] = points[:, : len(rows)]
-        return np.concatenate([units, points[:, len(rows) :]], axis=1)
+        unseen = self.unseen_units(side, UNSEEN if beyond else 0, rng)
+        distances = self.distances_at(side, np.vstack([self.z, unseen.z]), count, rng)
+        return self.spanning(side, unseen, distances, rng.random(count), rng)
 
     def distances_at(self, side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
-        """Draws x points: the log distances to `count` frontiers of the model alone, which need not be convex."""
-        sample = self.z[side.has_place(self.z) & ~self.outliers]
-        coordinates, n = side.coordinates(np.vstack([sample, points])), len(sample)
-        return FrontierModel.of(coordinates, n, side.orientation, self._constant_returns).distances(count, rng)[:, n:]
+        """Draws x points: the log distances to `count` frontiers of the model alone, which need not be convex.
+
+        A point that has no place gets zero.
+        """
+        in_sample, placed = self._in_sample(side), side.has_place(points)
+        coordinates, n = side.coordinates(np.vstack([self.z[in_sample], points[placed]])), int(in_sample.sum())
+        model = FrontierModel.of(coordinates, n, side.orientation, self._constant_returns)
+        if self.setting is not None:
+            model = model.given(self.setting[in_sample])
+        distances = np.zeros((count, len(points)))
+        distances[:, placed] = model.distances(count, rng)[:, n:]
+        return distances
+
+    def spanning(
+        self, side: Side, further: FurtherPoints, distances: Floats, reach: Floats, rng: np.random.Generator
+    ) -> Floats:
+        """The stack of the units and the `further` points, each moved by its drawn distance.
+
+        Nobody knows how far the technology reaches past the sample, so each frontier has a `reach` of its own.
+        """
+        z = np.vstack([self.z, further.z])
+        is_unit = np.append(self._in_sample(side), np.zeros(len(further.z), bool))
+        in_reach = np.append(np.zeros(len(self.z)), further.remoteness) <= reach[:, None]
+        return Assumptions(self.estimator, side, z, is_unit).imposed(distances, in_reach, rng)
+
+    def unseen_units(self, side: Side, count: int, rng: np.random.Generator) -> FurtherPoints:
+        """Units that the sample might have held: its own, moved by a part of the difference in logs between two others.
+
+        Zeros stay zero.
+        """
+        amounts = side.amounts(self.z[self._in_sample(side)])
+        n, d = amounts.shape
+        base, first, second = amounts[rng.integers(n, size=(3, count))]
+        ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
+        remoteness = rng.random(count)
+        bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * remoteness[:, None]
+        return FurtherPoints(side.netputs(base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
+
+    def _in_sample(self, side: Side) -> Bools:
+        return side.has_place(self.z) & ~self.outliers
 
     @cached_property
     def _constant_returns(self) -> bool:
@@ -104,17 +131,3 @@ class Frontiers:
         trust = {"output": TRUST_IN_ORIENTATION, "input": -TRUST_IN_ORIENTATION, None: 0.0}[self.orientation]
         evidence = evidence_for_output(self._sides["input"], self._sides["output"]) + trust
         return float(1 + np.tanh(evidence / EVIDENCE_SCALE / 2)) / 2  # the logistic function
-
-
-def _unseen_units(side: Side, z: Floats, count: int, size: int, rng: np.random.Generator) -> tuple[Floats, Bools]:
-    """`size` units, each moved by a part of the difference in logs between two others. Zeros stay zero.
-
-    Nobody knows how far the technology reaches past the sample. So each of `count` frontiers has a reach of its own,
-    and the second result tells which of the points lie within it.
-    """
-    (n, d), amounts = z.shape, side.amounts(z)
-    base, first, second = amounts[rng.integers(n, size=(3, size))]
-    ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
-    reach = rng.random(size)
-    bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * reach[:, None]
-    return side.netputs(base * ratio ** (bandwidth / np.sqrt(2))), reach < rng.random((count, 1))

@@ -69,7 +69,11 @@ def frontiers_of(spec: Specification, measure: Measure, z: Floats, fitted: Techn
 
 def run_chains(task: Task[Floats], count: int, seeds: Replicator) -> Floats:
     """Each block of replications is one Markov chain."""
-    return replicate(task, seeds, count, int(np.clip(count // FEWEST_CHAINS, 10, DRAWS_PER_CHAIN)))
+    return replicate(task, seeds, count, chain_length(count))
+
+
+def chain_length(count: int) -> int:
+    return int(np.clip(count // FEWEST_CHAINS, 10, DRAWS_PER_CHAIN))
 
 
 def _score_chain(
