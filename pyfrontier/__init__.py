@@ -21,6 +21,7 @@ from pyfrontier.models.russell import russell
 from pyfrontier.models.sbm import sbm
 from pyfrontier.models.second_stage import second_stage
 from pyfrontier.models.separability_test import separability_test
+from pyfrontier.models.sfa import sfa
 from pyfrontier.models.windows import windows
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
@@ -67,6 +68,7 @@ __all__ = [
     "second_stage",
     "select",
     "separability_test",
+    "sfa",
     "simulate",
     "study",
     "windows",

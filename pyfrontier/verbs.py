@@ -20,6 +20,7 @@ VERBS = (
     Verb(pf.select, command="select"),
     Verb(pf.dea, ROLES, "dea"),
     Verb(pf.ocem, ROLES, "ocem"),
+    Verb(pf.sfa, ("fixed",), "sfa"),
     Verb(pf.russell, ROLES),
     Verb(pf.sbm, ROLES),
     Verb(pf.additive, ROLES),

@@ -1,11 +1,14 @@
 """The part of a formula after |, which describes a unit's setting and not its production."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from formulaic import ModelSpec
 
-from pyfrontier.core.errors import FormulaError
+from pyfrontier.core.arrays import Floats
+from pyfrontier.core.errors import DataError, FormulaError, listing
 from pyfrontier.formula.design import Netputs
 from pyfrontier.formula.expressions import Transform, check_finite, evaluate, materialise, operand
 from pyfrontier.formula.placeholders import columns_in, label, placeholder, with_names
@@ -15,17 +18,54 @@ from pyfrontier.formula.table import Data, as_table, check_columns
 
 def regressors(netputs: Netputs, data: Data) -> pd.DataFrame:
     """The context as an ordinary regression's design matrix, with a row for each used unit."""
+    context, values = Context.of(netputs, data)
+    return pd.DataFrame(values, columns=context.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The context as a regression's design. It reads new units with the categories and centres of the first ones."""
+
+    names: list[str]
+    spec: ModelSpec
+    categories: dict[str, pd.Index]
+
+    @classmethod
+    def of(cls, netputs: Netputs, data: Data) -> tuple["Context", Floats]:
+        """The design, and its matrix for these units."""
+        code, operands = netputs.design.context or "", _operands(netputs, data)
+        matrix = materialise(code, operands, with_names(code))
+        categories = {name: column.cat.categories for name, column in operands.items() if column.dtype == "category"}
+        context = cls(_term_names(matrix), matrix.model_spec, categories)
+        return context, context._checked(matrix, netputs.units.labels)
+
+    def apply(self, netputs: Netputs, data: Data) -> Floats:
+        """The matrix for other units."""
+        operands = _operands(netputs, data)
+        for name, known in self.categories.items():
+            if (unseen := ~operands[name].isin(known).to_numpy()).any():
+                raise DataError(
+                    f"The fit has not seen the value of {name!r} that {netputs.units.name(unseen)} has. "
+                    f"Give one of {listing(known)}."
+                )
+            operands[name] = pd.Categorical(operands[name].astype(object), known)
+        matrix = materialise(self.spec, operands, with_names(netputs.design.context or ""))
+        return self._checked(matrix, netputs.units.labels)
+
+    def _checked(self, matrix: pd.DataFrame, labels: pd.Index) -> Floats:
+        if unfit := [name for name, dtype in zip(self.names, matrix.dtypes, strict=True) if dtype.kind not in "fiub"]:
+            raise FormulaError(f"{unfit[0]} must give real numbers. For categories, write it inside C().")
+        values = matrix.to_numpy(dtype=float)
+        for name, column in zip(self.names, values.T, strict=True):
+            check_finite(column, name, labels)
+        return values
+
+
+def _operands(netputs: Netputs, data: Data) -> pd.DataFrame:
     context, labels = netputs.design.context or "", netputs.units.labels
     table = as_table(data)[netputs.units.used]
     operands = {name: _attribute(table[name], labels, _is_nominal(name, context)) for name in columns_in(context)}
-    matrix = materialise(context, pd.DataFrame(operands, index=range(len(labels))), with_names(context))
-    names = _term_names(matrix)
-    if unfit := [name for name, dtype in zip(names, matrix.dtypes, strict=True) if dtype.kind not in "fiub"]:
-        raise FormulaError(f"{unfit[0]} must give real numbers. For categories, write it inside C().")
-    values = matrix.to_numpy(dtype=float)
-    for name, column in zip(names, values.T, strict=True):
-        check_finite(column, name, labels)
-    return pd.DataFrame(values, columns=names)
+    return pd.DataFrame(operands, index=range(len(labels)))
 
 
 def _term_names(matrix: pd.DataFrame) -> list[str]:

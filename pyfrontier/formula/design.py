@@ -226,13 +226,16 @@ def netputs(
     """Apply a formula to a table for `model`, which messages name.
 
     `roles` are those that the model honours. `context`, the part after |, is "refused", "optional" (and may then have
-    missing values) or "required". `also` names further columns that the model needs, which `.` leaves alone.
+    missing values), "complete" (optional, but rows with missing values are left out) or "required". `also` names
+    further columns that the model needs, which `.` leaves alone.
     """
     if not isinstance(formula, str):
         raise FormulaError(f"The first argument is a formula such as 'y ~ x1 + x2', not a {type(formula).__name__}.")
     table = as_table(data)
     design = bind(formula, table, model=model, id=id, roles=roles, context=context, also=also)
-    return design.apply(table, [*also, *columns_in(design.context or "")] if context == "required" else also)
+    if context in ("required", "complete"):
+        also = [*also, *columns_in(design.context or "")]
+    return design.apply(table, also)
 
 
 def bind(
@@ -255,7 +258,7 @@ def bind(
     if bad := [variable for variable in syntax.inputs if variable.role == "bad"]:
         raise FormulaError(f"{bad[0]} is an undesirable output. Move it to the left of ~.")
     if syntax.context and context == "refused":
-        raise FormulaError(f"{model} takes no part after |. It serves pf.second_stage and pf.efficiency_tree.")
+        raise FormulaError(f"{model} takes no part after |. It serves pf.second_stage, pf.sfa and their kin.")
     if context == "required" and not syntax.context:
         raise FormulaError(f"{model} needs context variables: 'outputs ~ inputs | z1 + z2'.")
     return Design(formula, syntax.inputs + syntax.outputs, len(syntax.inputs), syntax.context, id)

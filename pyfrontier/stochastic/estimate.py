@@ -1,6 +1,6 @@
 """A stochastic frontier by maximum likelihood: the data are standardised for the search, and its answer read back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.stochastic import search
 from pyfrontier.stochastic.density import expectations
 from pyfrontier.stochastic.inefficiency import Inefficiency
-from pyfrontier.stochastic.likelihood import Conditional, Likelihood, PanelLikelihood
+from pyfrontier.stochastic.likelihood import Likelihood, PanelLikelihood
 from pyfrontier.stochastic.search import CERTAIN, NO_INEFFICIENCY, NO_NOISE, Candidate
 
 VANISHED = 1e-4  # an expected inefficiency this small, beside the residuals, is on its way to zero
@@ -108,10 +108,13 @@ def _standardised(model: Model) -> tuple[Likelihood, Scaling]:
     scaling = Scaling(
         sigma, frontier @ least_squares, sign * sigma * frontier, variance_transform, mean_transform, span
     )
-    shortfall = residuals * (-sign / sigma)
+    return _likelihood_of(model, residuals * (-sign / sigma), basis, law, span), scaling
+
+
+def _likelihood_of(model: Model, shortfall: Floats, basis: Floats, law: Inefficiency, span: float) -> Likelihood:
     if model.unit is None:
-        return Likelihood(shortfall, basis, law), scaling
-    return PanelLikelihood(shortfall, basis, law, model.unit, None if model.age is None else model.age / span), scaling
+        return Likelihood(shortfall, basis, law)
+    return PanelLikelihood(shortfall, basis, law, model.unit, None if model.age is None else model.age / span)
 
 
 class Block(NamedTuple):
@@ -175,7 +178,7 @@ class Estimate:
         """u - v for each row."""
         shortfall = self._likelihood.shortfall(self._point)
         if self.limit == NO_NOISE:
-            shortfall[shortfall < 1e-7] = 0.0  # the barrier keeps the units on the frontier just inside it
+            shortfall[np.abs(shortfall) < 1e-7] = 0.0  # the barrier keeps the units on the frontier just inside it
         return self.scaling.sigma * shortfall
 
     @cached_property
@@ -190,13 +193,47 @@ class Estimate:
             mode = self._likelihood.of_rows(np.maximum(b / a, 0))
             u = self.scaling.sigma * mode * self._likelihood.multiples(self._point)
         else:
-            return expectations(*self.conditional(self._point))
+            a, b, multiple = self._likelihood.conditional(self._point)
+            return expectations(a, b, np.where(self.without_inefficiency, 0.0, self.scaling.sigma * multiple))
         return u, np.exp(-u)
 
-    def conditional(self, point: Floats) -> Conditional:
-        """The law of each row's inefficiency given the data, at any standardised parameters."""
-        a, b, multiple = self._likelihood.conditional(point)
-        return Conditional(a, b, np.where(self.without_inefficiency, 0.0, self.scaling.sigma * multiple))
+    @property
+    def residuals(self) -> Floats:
+        """The response less the frontier."""
+        return self.shortfall if self.model.is_cost else -self.shortfall
+
+    def sigmas(self) -> dict[str, tuple[float, float]]:
+        """sigma_v and, if all units share it, sigma_u, with their standard errors. On a boundary there are none."""
+        likelihood = self._likelihood
+        spread = np.full(likelihood.size, np.nan)
+        if self.limit not in (NO_NOISE, CERTAIN, NO_INEFFICIENCY):
+            spread = np.sqrt(np.maximum(self.point_covariance.diagonal(), 0))
+        sigmas = {"sigma_v": (self.sigma_v, self.sigma_v * spread[likelihood.noise] / 2)}
+        if len(self.sigma_u) > 1:
+            return sigmas
+        relative = spread[likelihood.law.start] / 2
+        if self.family != self.model.family:  # sigma_u is -1 / delta
+            relative = spread[likelihood.law.stop - 1] / abs(self._point[likelihood.law.stop - 1])
+        return {"sigma_u": (self.sigma_u[0], self.sigma_u[0] * relative), **sigmas}
+
+    def at(self, point: Floats) -> "Estimate":
+        """The same model at other standardised parameters, inside all its limits."""
+        candidate = Candidate(self._likelihood, self.candidate.ascent._replace(point=point), np.ones(len(point), bool))
+        return replace(self, candidate=candidate)
+
+    def applied_to(self, model: Model) -> "Estimate":
+        """The same parameters, for scoring other units."""
+        scaling, law = self.scaling, self._likelihood.inefficiency
+        terms = np.vstack([np.ones(len(model.response)), model.regressors])
+        sign = -1.0 if model.is_cost else 1.0
+        if model.variance is not None:
+            law = replace(law, variance=scaling.variance.T @ model.variance)
+        if model.mean is not None:
+            law = replace(law, mean=scaling.mean.T @ model.mean)
+        shortfall = sign * (scaling.least_squares @ terms - model.response) / scaling.sigma
+        basis = sign * scaling.frontier.T @ terms / scaling.sigma
+        likelihood = _likelihood_of(model, shortfall, basis, law, scaling.span)
+        return Estimate(model, self.candidate._replace(likelihood=likelihood), scaling)
 
     @cached_property
     def without_inefficiency(self) -> Bools:
@@ -222,7 +259,7 @@ class Estimate:
             log_variance[0] += 2 * np.log(scaling.sigma)
             blocks["variance"] = Block(scaling.variance @ log_variance, scaling.variance @ gamma)
         if has_drifted and model.mean is not None:
-            rate = -scaling.mean @ delta / scaling.sigma
+            rate = scaling.mean @ delta / scaling.sigma
             blocks["rate"] = Block(rate @ point, rate)
         elif self.family == "truncated-normal":
             variance, mean = np.exp(point[first]), scaling.sigma * scaling.mean @ delta

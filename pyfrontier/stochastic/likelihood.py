@@ -65,10 +65,16 @@ class Likelihood:
         density.second[SHORTFALL, SHORTFALL] -= barrier / shortfall**2
         return _chain_rule(density, self.basis, a, b)
 
-    def conditional(self, point: Floats) -> Conditional:
+    def conditional(self, point: Floats, covariance: Floats | None = None) -> Conditional:
+        """With the `covariance` of the parameters, the error in the frontier adds to the noise."""
         a, b = self.inefficiency.coefficients(point[self.law])
-        precision, ones = np.exp(-point[self.noise]), np.ones(len(self.residuals))
-        return Conditional(a.value + precision * ones, b.value + precision * self.shortfall(point), ones)
+        multiple = self.multiples(point)
+        shortfall, weight = self._unit_means(self.shortfall(point), multiple), self._totals(multiple**2)
+        variance = np.exp(point[self.noise]) / weight
+        if covariance is not None:
+            basis = np.array([self._unit_means(term, multiple) for term in self.basis])
+            variance += ((covariance[: self.noise, : self.noise] @ basis) * basis).sum(axis=0)
+        return Conditional(self.of_rows(a.value + 1 / variance), self.of_rows(b.value + shortfall / variance), multiple)
 
     def of_rows(self, values: np.ndarray) -> np.ndarray:
         """For each row, the value of its unit."""
@@ -77,6 +83,13 @@ class Likelihood:
     def multiples(self, point: Floats) -> Floats:
         """Each row's inefficiency over that of its unit."""
         return np.ones(len(self.residuals))
+
+    def _totals(self, values: Floats) -> Floats:
+        """Over each unit's rows."""
+        return values
+
+    def _unit_means(self, values: Floats, multiple: Floats) -> Floats:
+        return values
 
     @cached_property
     def _workspace(self) -> LogDensity:
@@ -113,13 +126,6 @@ class PanelLikelihood(Likelihood):
         hessian[-1] = hessian[:, -1] = change / (2 * nudge[-1])
         return Expansion(value, gradient, hessian)
 
-    def conditional(self, point: Floats) -> Conditional:
-        a, b = self.inefficiency.coefficients(point[self.law])
-        precision, multiple = np.exp(-point[self.noise]), self.multiples(point)
-        a_given = a.value + precision * self._totals(multiple**2)
-        b_given = b.value + precision * self._totals(multiple * self.shortfall(point))
-        return Conditional(a_given[self.unit], b_given[self.unit], multiple)
-
     def of_rows(self, values: np.ndarray) -> np.ndarray:
         return np.broadcast_to(values, self.unit.max() + 1)[self.unit]
 
@@ -128,6 +134,9 @@ class PanelLikelihood(Likelihood):
 
     def _totals(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.unit, values), float)
+
+    def _unit_means(self, values: Floats, multiple: Floats) -> Floats:
+        return self._totals(multiple * values) / self._totals(multiple**2)
 
     def _at_fixed_decay(self, point: Floats) -> Expansion:
         """The value, the whole gradient, and the Hessian in all but eta."""

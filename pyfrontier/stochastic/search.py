@@ -51,7 +51,7 @@ def supremum(likelihood: Likelihood) -> Candidate:
             return least_squares
     for start in _truncated_starts(likelihood, half_normal) if is_truncated else _starts(likelihood):
         found.append(_climb(likelihood, start))
-        if len(found) == 1 and not is_truncated and _is_well_determined(found[0]):
+        if len(found) == 1 and not is_truncated and is_well_determined(found[0]):
             return found[0]
     best = _highest([least_squares, *found])
     if not isinstance(likelihood, PanelLikelihood):
@@ -70,8 +70,8 @@ def _highest(candidates: list[Candidate]) -> Candidate:
     return min(tied, key=lambda each: (not each.ascent.converged, each.free.sum()))
 
 
-def _is_well_determined(candidate: Candidate) -> bool:
-    """Whether the data place both variances so far from their limits that other searches would be wasted."""
+def is_well_determined(candidate: Candidate) -> bool:
+    """Whether the data place both variances so far from their limits that the likelihood is all but normal."""
     likelihood, ascent = candidate.likelihood, candidate.ascent
     if not ascent.converged or candidate.limit:
         return False

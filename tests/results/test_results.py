@@ -55,6 +55,7 @@ OTHERS = {
     "group_test": lambda d: pf.group_test(F, d, group="half", replications=99),
     "separability_test": lambda d: pf.separability_test(F + " | `<b>`", d, replications=9),
     "second_stage": lambda d: pf.second_stage(F + " | `<b>`", d, replications=50, bias_replications=5, log=True),
+    "sfa": lambda d: pf.sfa(F + " | half", d, id="unit"),
     "malmquist": lambda d: pf.malmquist(F, d, **PANEL),
     "luenberger": lambda d: pf.luenberger(F, d, **PANEL),
     "windows": lambda d: pf.windows(F, d, **PANEL, width=2),

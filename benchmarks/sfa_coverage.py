@@ -1,0 +1,93 @@
+"""How often pf.sfa's 95% intervals cover the truth: the table in docs/sfa.md.
+
+Usage: python benchmarks/sfa_coverage.py [SAMPLES [WORD ...]]    runs every design, or those with any WORD.
+"""
+
+import sys
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import pyfrontier as pf
+
+SLOPES = np.array([0.4, 0.3, 0.2])
+
+
+class Design(NamedTuple):
+    rows: int
+    inefficiency: str = "half-normal"
+    sigma_u: float = 0.4
+    sigma_v: float = 0.2
+    periods: int = 1
+    effect: float = 0.0  # of a determinant, on mu or on log(sigma_u^2)
+    mu: float = 0.0
+
+
+DESIGNS = {
+    "Half-normal, 50 units": Design(50),
+    "Half-normal, 100 units": Design(100),
+    "Half-normal, 200 units": Design(200),
+    "Half-normal, 1,000 units": Design(1000),
+    "Mostly noise, 200 units": Design(200, sigma_u=0.15),
+    "Little noise, 200 units": Design(200, sigma_v=0.05),
+    "Exponential, 100 units": Design(100, "exponential", 0.3),
+    "Truncated normal, 500 units": Design(500, "truncated-normal", mu=0.2),
+    "Determinant of the variance, 200 units": Design(200, effect=0.8),
+    "Determinant of the mean, 300 units": Design(300, "truncated-normal", effect=0.3, mu=0.1),
+    "Time decay, 40 units in 5 periods": Design(200, periods=5),
+}
+
+
+def sample(design, rng):
+    """The table, each row's efficiency, and the true coefficients after the frontier's."""
+    from scipy.stats import truncnorm
+
+    units, others = design.rows // design.periods, []
+    z, logs = rng.normal(size=units), rng.normal(0, 0.5, (design.rows, 3))
+    if design.inefficiency == "truncated-normal":
+        mu = design.mu + design.effect * z
+        u = truncnorm.rvs(-mu / design.sigma_u, np.inf, mu, design.sigma_u, random_state=rng)
+        others = [design.mu, design.effect] if design.effect else [design.mu]
+    else:
+        draws = rng.exponential(size=units) if design.inefficiency == "exponential" else np.abs(rng.normal(size=units))
+        u = draws * design.sigma_u * np.exp(design.effect * z / 2)
+        others = [2 * np.log(design.sigma_u), design.effect] if design.effect else []
+    unit, period = np.divmod(np.arange(design.rows), design.periods)
+    u = u[unit] * np.exp(0.05 * (design.periods - 1 - period))
+    y = np.exp(1 + logs @ SLOPES + rng.normal(0, design.sigma_v, design.rows) - u)
+    table = pd.DataFrame(np.exp(logs), columns=["x1", "x2", "x3"]).assign(y=y, z=z[unit], unit=unit, period=period)
+    return table, np.exp(-u), others + [0.05] * (design.periods > 1)
+
+
+def covered(design, rng):
+    table, efficiency, others = sample(design, rng)
+    formula = "y ~ x1 + x2 + x3" + " | z" * bool(design.effect)
+    panel = {"id": "unit", "time": "period"} if design.periods > 1 else {}
+    try:
+        fit = pf.sfa(formula, table, inefficiency=design.inefficiency, **panel)
+    except pf.FrontierError:
+        return {"refused": 1}
+    truth, ends, scores = np.r_[1, SLOPES, others], fit.conf_int().to_numpy(), fit.efficiency_intervals()
+    inside = [low <= value <= high for value, (low, high) in zip(truth, ends, strict=False)]
+    has_others = others and len(ends) == len(truth) and fit.boundary != "exponential"
+    return {
+        "slopes": np.mean(inside[1:4]),
+        "intercept": inside[0],
+        "others": np.mean(inside[4:]) if has_others else np.nan,
+        "efficiency": np.mean((scores["low"] <= efficiency) & (efficiency <= scores["high"])),
+        "slopes by Wald": np.mean(np.abs(fit.params - truth[: len(ends)])[1:4] <= 1.96 * fit.bse[1:4]),
+        "on a boundary": fit.boundary is not None,
+        "refused": 0,
+    }
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", pf.FrontierWarning)
+    samples, words, rows = int(sys.argv[1]) if sys.argv[1:] else 500, sys.argv[2:], {}
+    for name, design in DESIGNS.items():
+        if not words or any(word in name for word in words):
+            rng = np.random.default_rng(list(name.encode()))
+            rows[name] = pd.DataFrame([covered(design, rng) for _ in range(samples)]).astype(float).mean()
+    print((100 * pd.DataFrame(rows).T).round(1).to_string())
