@@ -156,7 +156,7 @@ class Netputs:
     @cached_property
     def scalable_sides(self) -> list[str]:
         """Those of "input" and "output" that have no negative value to scale."""
-        negative = (self.values < 0).any(axis=0)
+        negative = self.values.min(axis=0) < 0
         return [side for side in ("input", "output") if not negative[self.design.side(side)].any()]
 
     @property
