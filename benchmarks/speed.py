@@ -108,8 +108,8 @@ def ranking():
     def each(function, **options):
         return [function(*one, **options) for one in ten]
 
-    once = on_highs(each, pf.rank, repeats=1)
-    yield Row("rank, repeats=1, ten samples of 100", partial(each, pf.rank, repeats=1), once, 50)
+    once = on_highs(each, pf.rank, repeats=1, scale=False)
+    yield Row("rank as printed, ten samples of 100", partial(each, pf.rank, repeats=1, scale=False), once, 50)
     yield Row(
         "rank, 1,000, against one of those on HiGHS", partial(pf.rank, *sample(1000), **QUIET), lambda: once() / 10, 0.2
     )

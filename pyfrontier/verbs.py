@@ -16,8 +16,8 @@ class Verb(NamedTuple):
 
 
 VERBS = (
-    Verb(pf.rank, command="rank"),
-    Verb(pf.select, command="select"),
+    Verb(pf.rank, ROLES, "rank"),
+    Verb(pf.select, ROLES, "select"),
     Verb(pf.dea, ROLES, "dea"),
     Verb(pf.ocem, ROLES, "ocem"),
     Verb(pf.sfa, ("fixed",), "sfa"),

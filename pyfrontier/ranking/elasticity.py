@@ -7,55 +7,35 @@ response is the length of the output vector, and its direction joins the regress
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.arrays import Ints
 from pyfrontier.ranking.elimination import Importance, Settings
-from pyfrontier.ranking.scores import logs
+from pyfrontier.ranking.logarithms import logs, over_means
+from pyfrontier.ranking.problem import Problem
+from pyfrontier.stochastic.profile import Profile, half_normal_profile
 
 SKEWS = (1.0, 2.0, 4.0, 8.0, 16.0)  # ratios of inefficiency to noise
 PRIOR_SPREAD = 0.5  # of an elasticity: an input that hardly varies cannot get a large one by chance
 
 
-def importance(z: Floats, m: int, candidates: Ints, settings: Settings) -> Importance:
+def importance(problem: Problem, candidates: Ints, settings: Settings) -> Importance:
     """The elasticities at each ratio of inefficiency to noise, averaged by likelihood."""
-    y = z[:, m:] / np.maximum(z[:, m:].mean(axis=0), 1e-300)
-    length = np.sqrt((y**2).sum(axis=1, keepdims=True))
-    mix = y / length - (y / length).mean(axis=0)
-    # In Olsen's parameters t = (1, coefficients) / sigma, the scaled error is terms @ t and the likelihood is concave.
-    terms = np.c_[logs(length), -logs(z[:, :m]), -mix, -np.ones(len(z))]
-    precision = np.r_[0.0, np.full(m, PRIOR_SPREAD**-2), np.ones(mix.shape[1]), 0.0]
-    variance = max(terms[:, 0].var(), 1e-12)
-    ridge = terms[:, 1:].T @ terms[:, 1:] + 1e-3 * variance * np.diag(precision[1:])
-    t = np.r_[1.0, np.linalg.solve(ridge, -terms[:, 1:].T @ terms[:, 0])]
-    t /= np.sqrt(np.mean((terms @ t) ** 2) + 1e-8)
-    precision /= t[0] ** 2
-    fits, likelihoods = [], []
-    for skew in SKEWS:
-        t, likelihood = _maximise(terms, skew, precision, t)
-        fits.append(t[1:][candidates] / t[0])
-        likelihoods.append(likelihood)
-    return Importance(np.average(fits, axis=0, weights=np.exp(np.array(likelihoods) - max(likelihoods))))
+    profile = _fit(problem)
+    return Importance(profile.weights @ profile.slopes[:, candidates])
 
 
-def _maximise(terms: Floats, skew: float, precision: Floats, t: Floats) -> tuple[Floats, float]:
-    """Newton's method on the normal and half-normal log likelihood, with the prior."""
-    from scipy.special import log_ndtr
+def likelihood_ratio(groups: list[Problem], k: int) -> float:
+    """Twice the log likelihood that input k adds where its elasticity is positive, less what each further fit would."""
+    ratio = 1.0 - len(groups)
+    for group in groups:
+        whole, without = _fit(group), _fit(group.with_columns(np.arange(len(group.among)) != k))
+        if whole.weights @ whole.slopes[:, k] > 0:
+            ratio += 2 * (whole.log_likelihood.max() - without.log_likelihood.max())
+    return ratio
 
-    def log_likelihood(t: Floats) -> tuple[float, Floats, Floats]:
-        error = terms @ t
-        tail = log_ndtr(-skew * error)
-        return len(error) * np.log(max(t[0], 1e-300)) - (error @ error + precision @ t**2) / 2 + tail.sum(), error, tail
 
-    likelihood, error, tail = log_likelihood(t)
-    for _ in range(50):
-        mills = np.exp(-((skew * error) ** 2) / 2 - tail) / np.sqrt(2 * np.pi)
-        gradient = terms.T @ (-error - skew * mills) - precision * t
-        curvature = (terms.T * (1 + skew**2 * mills * (mills - skew * error))) @ terms + np.diag(precision)
-        gradient[0] += len(error) / t[0]
-        curvature[0, 0] += len(error) / t[0] ** 2
-        move = np.linalg.solve(curvature, gradient)
-        if gradient @ move < 1e-8:
-            break
-        while (trial := log_likelihood(t + move))[0] < likelihood:
-            move /= 2
-        t, (likelihood, error, tail) = t + move, trial
-    return t, likelihood
+def _fit(problem: Problem) -> Profile:
+    y, given = over_means(problem.z[:, problem.scaled]), problem.z[:, ~problem.scaled]  # inputs and fixed outputs
+    length = np.sqrt((y**2).sum(axis=1))
+    mix = y / np.maximum(length, 1e-300)[:, None]
+    precision = np.r_[np.full(given.shape[1], PRIOR_SPREAD**-2), np.ones(mix.shape[1])]
+    return half_normal_profile(logs(length), np.c_[logs(given), mix], SKEWS, precision)

@@ -1,27 +1,17 @@
 """A ranking of variables from a formula."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
 import numpy as np
-import pandas as pd
 
 from pyfrontier.core.checks import check_choice, check_flag
-from pyfrontier.core.entry import call_text, entry_point, generator
+from pyfrontier.core.entry import entry_point, generator
 from pyfrontier.core.errors import OptionError
-from pyfrontier.core.replication import Replicator
-from pyfrontier.formula import Data, Netputs, netputs
-from pyfrontier.ranking import tables
-from pyfrontier.ranking.elimination import Settings, removable
-from pyfrontier.ranking.methods import MEASURES, METHODS, VOTES, Ordering, mean_ranks, order_columns
-from pyfrontier.ranking.problem import Among, Problem, check_draws, default_side
-from pyfrontier.ranking.stability import RankingBootstrap, resample
-from pyfrontier.report import Result, Summary, plots
+from pyfrontier.formula import Data
+from pyfrontier.ranking.elimination import Settings
+from pyfrontier.ranking.methods import METHODS, order_columns
+from pyfrontier.ranking.problem import Among, Problem, check_draws, pose
+from pyfrontier.ranking.result import Ranking
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.ocem.requirements import check_distinct
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @entry_point
@@ -29,45 +19,51 @@ def rank(
     formula: str,
     data: Data,
     *,
-    method: str = "shuffle",
+    method: str | None = None,
     among: Among = None,
     repeats: int = 30,
     scale: bool = True,
+    by: str | None = None,
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> "Ranking":
+) -> Ranking:
     """Order variables by their importance to the frontier, removing the least important one at a time.
 
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2".
+        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2". Efficiency is measured on the outputs that are neither
+        `fixed()` nor `bad()`, and a bad output constrains a unit as an input does.
     data : DataFrame
         A row for each unit. No value may be negative.
-    method : {"shuffle", "dual", "dea", "regression", "elasticity", "consensus"}, default "shuffle"
-        What measures a variable's importance:
+    method : {"consensus", "shuffle", "dual", "dea", "regression", "elasticity"}, optional
+        What measures a variable's importance. The default is "consensus", or "shuffle" under `scale=False`.
 
-        - "shuffle": the growth of OCEM's error when its values change places (Shuffling-OCEM [1]_).
+        - "consensus": its share of the importance under "shuffle", "dea" and "elasticity". This is right most often.
+        - "shuffle": how far OCEM's scores move when its values change places (Shuffling-OCEM, after [1]_).
         - "dual": the change in OCEM's dual objective when it is set to zero (Dual-OCEM [1]_).
         - "dea": the share of efficiency that the units lose without it, after [2]_.
         - "regression": its t statistic against the DEA scores found without it, after [3]_.
         - "elasticity": its coefficient on a log-linear stochastic frontier. It ranks inputs only.
-        - "consensus": its mean rank under "shuffle", "dea" and "elasticity". This is right most often.
     among : {"inputs", "outputs", "all"} or list of str, optional
         What to rank: by default the inputs, or the outputs if there is only one input. The last input and the last
         output are never removed.
     repeats : int, default 30
-        Shuffles of each variable in each round, at most 100,000.
+        The most shuffles of each variable in each round, up to 100,000. Shuffling stops once the last place is
+        clear, except under `scale=False`.
     scale : bool, default True
-        Make OCEM free of units: divide each column by its standard deviation, and take a shuffle's error in logs.
-        `repeats=1, scale=False` is the paper as printed.
+        False uses the OCEM and the algorithms of [1]_, which depend on the columns' units and on the seed.
+        `repeats=1, scale=False` is that paper as printed.
+    by : str, optional
+        A column, such as the year, with a frontier for each of its values. The importances are averaged over
+        the groups to give one ranking, and `by_group` has each group's own.
     id : str, optional
         The column that labels the units in messages. By default the table's index does.
     seed : int or None, default 0
-        For the random numbers. None draws a fresh seed.
+        For breaking exact ties, and for the splits and shuffles of `scale=False`. None draws a fresh seed.
     solver : {"auto", "gurobi", "highs"}, default "auto"
         "auto" uses the package's own solvers and checks each answer.
     n_jobs : int, optional
@@ -78,8 +74,8 @@ def rank(
     Returns
     -------
     Ranking
-        It has the `order` of the names, their `ranks`, every round's importances in `steps`, and `bootstrap()` to
-        tell how firm the order is.
+        It has the `order` of the names, their `ranks`, the neighbours that are `too_close` to call, every round's
+        importances in `steps`, and `bootstrap()` to tell how firm the order is.
 
     See Also
     --------
@@ -99,153 +95,32 @@ def rank(
     >>> pf.rank("y ~ a + x2 + x1", pf.simulate(exponents=(0.6, 0.3))).order
     ['x1', 'x2', 'a']
     """
+    check_flag("scale", scale)
+    if method is None:
+        method = "consensus" if scale else "shuffle"
     check_choice("method", method, METHODS)
     check_draws("repeats", repeats)
-    check_flag("scale", scale)
-    units = netputs(formula, data, model="pf.rank", id=id)
-    among = default_side(units) if among is None else among
-    problem = Problem.of(units, among, "pf.rank")
-    check_distinct(units)
-    if len(removable(np.ones_like(problem.among), problem.m, problem.among)) < 2:
-        mend = "Use among='all'." if len(problem.names) > 2 else "The formula needs two inputs or two outputs."
-        raise OptionError(f"among={among!r} leaves nothing to compare. {mend}")
-    if method == "elasticity" and problem.among[problem.m :].any():
-        raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
-    settings = Settings(generator(seed), Solver(solver, n_jobs, progress), int(repeats), bool(scale))
-    used = {"repeats": repeats} if method in ("shuffle", "consensus") else {}
+    options: dict[str, object] = {"method": method, "among": among}
+    if method in ("shuffle", "consensus"):
+        options["repeats"] = repeats
     if method in ("shuffle", "consensus", "dual"):
-        used["scale"] = scale
-    call = call_text("rank", formula, method=method, among=among, **used, seed=seed)
-    ordering = order_columns(problem.z, problem.m, problem.among, method, settings)
-    return Ranking(call, method, units, problem, settings, ordering)
+        options["scale"] = scale
+    engine = Solver(solver, n_jobs, progress)
+    specification, problem, names = pose("rank", formula, data, id, engine, options | {"by": by, "seed": seed})
+    check_distinct(specification.netputs)
+    _check_method(problem, method, scale)
+    settings = Settings(generator(seed), engine, int(repeats), bool(scale))
+    return Ranking(method, specification, problem, names, settings, seed, order_columns(problem, method, settings))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Ranking(Result):
-    """The result of `rank`.
-
-    Attributes
-    ----------
-    call : str
-        The call that made it.
-    method : str
-        The name of the ranking method.
-    """
-
-    call: str
-    method: str
-    _netputs: Netputs
-    _problem: Problem
-    _settings: Settings
-    _ordering: Ordering
-
-    @property
-    def order(self) -> list[str]:
-        """The names, the most important first. Tied names stand in an order drawn by lot; `ranks` shows ties."""
-        return [self._problem.names[k] for k in self._ordering.order]
-
-    @property
-    def ranks(self) -> pd.Series:
-        """Each variable's rank, from 1. Tied variables share one."""
-        return pd.Series(self._ordering.ranks, pd.Index(self.order, name="variable"), name="rank")
-
-    @property
-    def steps(self) -> pd.DataFrame:
-        """A row for each round and candidate: its importance and spread, and the round's mu, nu and error."""
-        members = self._ordering.members.items()
-        return pd.concat([tables.steps(name, found, self._problem.names) for name, found in members], ignore_index=True)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The ranks, with the importances of the first round, the only one that compares all the variables.
-
-        For a consensus, each member's ranks and their mean take the importances' place.
-        """
-        table, names, members = self.ranks.to_frame(), self._problem.names, self._ordering.members
-        if self.method == "consensus":
-            columns = {name: pd.Series(found.ranks, [names[k] for k in found.order]) for name, found in members.items()}
-            return table.assign(mean_rank=mean_ranks(members, len(names))[self._ordering.order], **columns)
-        steps = self.steps.set_index("variable")
-        first, removed = steps[steps["round"] == 1], steps["round"][steps["removed"]].astype("Int64")
-        return table.assign(importance=first["importance"], spread=first["spread"], removed_in_round=removed)
-
-    @entry_point
-    def bootstrap(
-        self,
-        replications: int = 200,
-        *,
-        level: float = 0.95,
-        seed: int | None = 0,
-        n_jobs: int | None = None,
-        progress: bool | None = None,
-    ) -> RankingBootstrap:
-        """Tell how firm the order is, by ranking random subsamples of 65% of the units.
-
-        Parameters
-        ----------
-        replications : int, default 200
-            The number of subsamples, at most 100,000.
-        level : float, default 0.95
-            The confidence level of each variable's interval of positions.
-        seed : int or None, default 0
-            For the random numbers. None draws a fresh seed.
-        n_jobs : int, optional
-            The number of workers. By default there is one for each core. It does not affect the result.
-        progress : bool, optional
-            Whether to show a progress bar. By default it appears once a job has proved long.
-
-        Returns
-        -------
-        RankingBootstrap
-            It has `frequencies` of each position, `intervals`, and the share in which one variable `outranks` another.
-
-        Examples
-        --------
-        >>> ranking = pf.rank("y ~ a + x1", pf.simulate(exponents=(0.6,)))
-        >>> float(ranking.bootstrap(20).outranks.loc["x1", "a"])
-        1.0
-        """
-        replicator = Replicator(seed, n_jobs, progress)
-        ranked = self.call, self.order, self._problem, self.method, self._settings
-        return resample(*ranked, replications, level, replicator)
-
-    def summary(self) -> Summary:
-        facts = {"Call": self.call, **self._netputs.facts(), "Solved by": str(self._settings.solver)}
-        names, members = self._problem.names, self._ordering.members
-        notes = [note for found in members.values() for note in tables.notes(found, names)]
-        notes += [f"The member {name!r} gave no ranking. {why}" for name, why in self._ordering.abstentions.items()]
-        notes = [*dict.fromkeys(notes), "One sample can mislead: .bootstrap() tells how firm this order is."]
-        if unranked := [name for name in self._netputs.names if name not in self.order]:
-            facts["Not ranked"] = ", ".join(unranked)
-        shown = tables.with_ties_marked(self.ranks)
-        if self.method == "consensus":
-            votes = ", ".join(f"{name} {VOTES[name]}" for name in members)
-            table = self.to_frame().assign(rank=shown)
-            return Summary("Variable ranking by consensus", facts, {f"Ranks (votes: {votes})": table}, notes)
-        method, found = MEASURES[self.method], members[self.method]
-        facts["Importance"] = f"{method.meaning} (standard deviation)" if self.method == "shuffle" else method.meaning
-        by_round = pd.concat([shown, tables.importances(found, names).reindex(shown.index)], axis=1)
-        shown_tables = {
-            "Ranking, with importances that compare only within one round": by_round,
-            "Rounds": tables.rounds(found, names),
-        }
-        return Summary(f"Variable ranking by {method.title}", facts, shown_tables, notes)
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The first round's importances, give or take a standard deviation; for a consensus, the members' ranks.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw. By default, on a new figure.
-
-        Returns
-        -------
-        matplotlib.axes.Axes
-        """
-        table = self.to_frame()
-        if self.method == "consensus":
-            members = table[list(self._ordering.members)]
-            centre = table["mean_rank"].rename("mean rank, and the range over the members")
-            return plots.intervals(centre, members.min(axis=1), members.max(axis=1), "Consensus ranking", ax)
-        centre, spread = table["importance"].rename(MEASURES[self.method].meaning), table["spread"].fillna(0)
-        return plots.intervals(centre, centre - spread, centre + spread, "Importance in the first round, by rank", ax)
+def _check_method(problem: Problem, method: str, scale: bool) -> None:
+    candidates = problem.removable()
+    if len(candidates) < 2:
+        if len(problem._replace(among=np.ones_like(problem.among)).removable()) > 1:
+            raise OptionError("among= leaves nothing to compare. Use among='all', or name more variables.")
+        raise OptionError("The formula leaves nothing to compare: its last input and output must stay. Use pf.select.")
+    if method == "elasticity" and problem.is_good[candidates].any():
+        raise OptionError("method='elasticity' ranks inputs only. For outputs use 'shuffle', 'dea' or 'consensus'.")
+    is_the_papers = method == "dual" or (method in ("shuffle", "consensus") and not scale)
+    if is_the_papers and (problem.fixed & problem.is_good).any():
+        raise OptionError("The paper's algorithms cannot honour a fixed output. Leave method and scale out.")

@@ -6,39 +6,35 @@ relevance are added up: the DEA frontier is tighter around the real sample than 
 residual moves with the other side of the formula.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
-from pyfrontier.ranking.scores import efficiency_without, logs, output_efficiency
+from pyfrontier.ranking.logarithms import logs, over_means
+from pyfrontier.ranking.problem import Problem
+from pyfrontier.ranking.scores import efficiency_without, output_efficiency
 from pyfrontier.solvers import Solver
 
 BLOCK = 10  # draws at a time, and twice as many once the verdict looks close
 EXCEEDANCES = 6  # draws as extreme as the real sample that end the test (Besag and Clifford 1991)
 
 
-@dataclass
 class RelevanceTest:
     """The test of column k, which draws only as many permutations as its verdict needs."""
 
-    z: Floats
-    m: int
-    k: int
-    alpha: float
-    rng: np.random.Generator
-    solver: Solver
-    statistics: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the real sample first
-    pvalue: float = 1.0
-    settled: bool = False
+    def __init__(self, problem: Problem, k: int, alpha: float, rng: np.random.Generator, solver: Solver) -> None:
+        self.groups = [Permuter(group, k, solver) for group in problem.by_group()]
+        self.alpha, self.rng = alpha, rng
+        self.statistics = np.empty((0, 2))  # the real sample first
+        self.pvalue, self.settled = 1.0, False
 
     def extend(self) -> None:
-        """Draw another block of permutations, and update the p-value."""
-        columns = self._draws(2 * BLOCK if len(self.statistics) > BLOCK else BLOCK)
-        if not len(self.statistics):
-            columns[0] = self.z[:, self.k]
-        self.statistics = np.vstack([self.statistics, self._statistics(columns)])
+        """Draw another block of permutations, and update the p-value. Values change places only within a group."""
+        count, is_first = 2 * BLOCK if len(self.statistics) > BLOCK else BLOCK, not len(self.statistics)
+        block = np.sum([group.statistics(count, is_first, self.rng) for group in self.groups], axis=0)
+        self.statistics = np.vstack([self.statistics, block])
         statistic = (self.statistics / np.maximum(self.statistics.std(axis=0), 1e-9)).sum(axis=1)
         real, draws = statistic[0], statistic[1:]
         exceeded = int((draws >= real - 1e-3).sum())
@@ -50,7 +46,35 @@ class RelevanceTest:
     @cached_property
     def unexplained_variance(self) -> float:
         """How much of the variable the others on its side leave unexplained, which is all that the test can use."""
-        return float(_residuals(self._scores[:, self.k], self._score_basis).var())
+        return sum(float(group.residual @ group.residual) for group in self.groups)
+
+
+@dataclass
+class Permuter:
+    """Permutations of column k among the units of one frontier."""
+
+    problem: Problem
+    k: int
+    solver: Solver
+
+    def statistics(self, count: int, real_first: bool, rng: np.random.Generator) -> Floats:
+        """The two signs of relevance in each of `count` draws, of which the first may be the real sample."""
+        columns = self._draws(count, rng)
+        if real_first:
+            columns[0] = self.z[:, self.k]
+        samples = self.z[None].repeat(count, 0)
+        samples[:, :, self.k] = columns
+        scores = output_efficiency(self.problem, samples, self.solver, self._movable)
+        looseness = (np.log(scores.clip(1e-3)) ** 2).sum(axis=1)
+        return np.c_[-looseness, self._opposite @ logs(columns.T)]
+
+    @property
+    def z(self) -> Floats:
+        return self.problem.z
+
+    @cached_property
+    def residual(self) -> Floats:
+        return _residuals(self._scores[:, self.k], self._score_basis)
 
     @cached_property
     def _scores(self) -> Floats:
@@ -60,12 +84,13 @@ class RelevanceTest:
         return ndtri(np.apply_along_axis(_mid_ranks, 0, self.z) / len(self.z))
 
     def _side(self) -> Bools:
-        return (np.arange(self.z.shape[1]) < self.m) == (self.k < self.m)
+        return self.problem.is_good == self.problem.is_good[self.k]
 
-    def _basis(self, columns: Floats) -> Floats:
-        """An orthonormal basis for a constant and the side's other columns."""
+    def _basis(self, columns: Floats, *also: Floats) -> Floats:
+        """An orthonormal basis for a constant, the side's other columns, and any more columns."""
         others = self._side() & (np.arange(self.z.shape[1]) != self.k)
-        basis, lengths, _ = np.linalg.svd(np.c_[columns[:, others], np.ones(len(self.z))], full_matrices=False)
+        regressors = np.column_stack([columns[:, others], np.ones(len(self.z)), *also])
+        basis, lengths, _ = np.linalg.svd(regressors, full_matrices=False)
         return basis[:, lengths > 1e-10 * lengths[0]]
 
     @cached_property
@@ -74,30 +99,23 @@ class RelevanceTest:
 
     @cached_property
     def _opposite(self) -> Floats:
-        """The log size of the other side, less what this side's other columns explain."""
-        opposite = np.abs(self.z[:, ~self._side()])
-        size = logs((opposite / np.maximum(opposite.mean(axis=0), 1e-300)).sum(axis=1, keepdims=True))[:, 0]
-        return _residuals(size, self._basis(logs(self.z)))
+        """The log size of the other side, less what its own mix and this side's other columns explain."""
+        opposite = over_means(self.z[:, ~self._side()])
+        size = opposite.sum(axis=1)
+        mix = opposite / np.maximum(size, 1e-300)[:, None]
+        return _residuals(logs(size), self._basis(logs(self.z), mix[:, 1:]))
 
     @cached_property
     def _movable(self) -> Ints:
         """A unit that is efficient without the variable is efficient in every draw, so only the rest are scored."""
-        scores = efficiency_without(self.z, self.m, np.array([self.k]), self.solver)[0]
+        scores = efficiency_without(self.problem, np.array([self.k]), self.solver)[0]
         return np.flatnonzero((scores < 1) | (scores == scores.min()))
 
-    def _draws(self, count: int) -> Floats:
-        scores = self._scores
-        residual = _residuals(scores[:, self.k], self._score_basis)
-        drawn = _residuals(self.rng.permuted(np.tile(residual, (count, 1)), axis=1), self._score_basis)
+    def _draws(self, count: int, rng: np.random.Generator) -> Floats:
+        scores, residual = self._scores, self.residual
+        drawn = _residuals(rng.permuted(np.tile(residual, (count, 1)), axis=1), self._score_basis)
         drawn *= residual.std() / np.maximum(drawn.std(axis=1, keepdims=True), 1e-12)
         return np.sort(self.z[:, self.k])[(scores[:, self.k] - residual + drawn).argsort(axis=1).argsort(axis=1)]
-
-    def _statistics(self, columns: Floats) -> Floats:
-        samples = self.z[None].repeat(len(columns), 0)
-        samples[:, :, self.k] = columns
-        scores = output_efficiency(samples, self.m, self.solver, self._movable)
-        looseness = (np.log(scores.clip(1e-3)) ** 2).sum(axis=1)
-        return np.c_[-looseness, self._opposite @ logs(columns.T)]
 
 
 def _mid_ranks(column: Floats) -> Floats:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pyfrontier.core.arrays import Bools
 from pyfrontier.core.checks import check_between
-from pyfrontier.core.entry import call_text, entry_point, generator
-from pyfrontier.formula import Data, Netputs, netputs
-from pyfrontier.ranking.elimination import removable
-from pyfrontier.ranking.problem import Among, Problem, default_side
+from pyfrontier.core.entry import entry_point, generator
+from pyfrontier.formula import Data, Netputs
+from pyfrontier.ranking.problem import Among, Problem, pose
 from pyfrontier.ranking.relevance import RelevanceTest
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.solvers import Solver
@@ -26,6 +26,7 @@ def select(
     *,
     alpha: float = 0.05,
     among: Among = None,
+    by: str | None = None,
     id: str | None = None,
     seed: int | None = 0,
     solver: str = "auto",
@@ -40,7 +41,8 @@ def select(
     Parameters
     ----------
     formula : str
-        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2".
+        "outputs ~ inputs", such as "y1 + y2 ~ x1 + x2". Efficiency is measured on the outputs that are neither
+        `fixed()` nor `bad()`, and a bad output constrains a unit as an input does.
     data : DataFrame
         A row for each unit. No value may be negative.
     alpha : float, default 0.05
@@ -48,6 +50,9 @@ def select(
     among : {"inputs", "outputs", "all"} or list of str, optional
         What to test: by default the inputs, or the outputs if there is only one input. The last input and the last
         output are never dropped.
+    by : str, optional
+        A column, such as the year, with a frontier for each of its values. Values are permuted within each
+        group, and the groups' evidence is pooled into one selection.
     id : str, optional
         The column that labels the units in messages. By default the table's index does.
     seed : int or None, default 0
@@ -78,13 +83,11 @@ def select(
     'y ~ x1 + x2'
     """
     check_between("alpha", alpha, 1e-4, 1)
-    units, engine = netputs(formula, data, model="pf.select", id=id), Solver(solver, n_jobs, progress)
-    among = default_side(units) if among is None else among
-    problem = Problem.of(units, among, "pf.select")
+    engine, options = Solver(solver, n_jobs, progress), {"alpha": alpha, "among": among, "by": by, "seed": seed}
+    specification, problem, names = pose("select", formula, data, id, engine, options)
     pvalues, dropped = _eliminate(problem, alpha, generator(seed), engine)
-    named = {problem.names[k]: pvalue for k, pvalue in pvalues.items()}
-    call = call_text("select", formula, alpha=alpha, among=among, seed=seed)
-    return Selection(call, units, alpha, engine, named, tuple(problem.names[k] for k in dropped))
+    named = {names[k]: pvalue for k, pvalue in pvalues.items()}
+    return Selection(specification.call, specification.netputs, alpha, engine, named, tuple(names[k] for k in dropped))
 
 
 def _eliminate(
@@ -98,13 +101,13 @@ def _eliminate(
     present, dropped = np.ones_like(problem.among), []
     tests: dict[int, RelevanceTest] = {}
     while True:
-        z, m, place = problem.z[:, present], int(present[: problem.m].sum()), present.cumsum() - 1
+        reduced, place = problem.with_columns(present), present.cumsum() - 1
         for k in np.flatnonzero(present & problem.among).tolist():
-            fresh = RelevanceTest(z, m, int(place[k]), alpha, rng, solver)
+            fresh = RelevanceTest(reduced, int(place[k]), alpha, rng, solver)
             if k not in tests or fresh.unexplained_variance > 2 * tests[k].unexplained_variance:
                 tests[k] = fresh
                 fresh.extend()
-        if (weakest := _weakest({k: tests[k] for k in removable(present, problem.m, problem.among)}, alpha)) is None:
+        if (weakest := _weakest({k: tests[k] for k in _droppable(problem, present)}, alpha)) is None:
             break
         present[weakest] = False
         dropped.append(weakest)
@@ -112,6 +115,12 @@ def _eliminate(
         while not test.settled:  # the last input or output stays, but still gets its p-value
             test.extend()
     return {k: test.pvalue for k, test in tests.items()}, dropped
+
+
+def _droppable(problem: Problem, present: Bools) -> list[int]:
+    """The last input that is not fixed stays too, or the selected formula would leave `dea` nothing to scale."""
+    controlled = np.flatnonzero(present & problem.is_input & ~problem.fixed).tolist()
+    return [k for k in problem.removable(present).tolist() if [k] != controlled]
 
 
 def _weakest(tests: dict[int, RelevanceTest], alpha: float) -> int | None:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from pyfrontier.core.arrays import Ints
-from pyfrontier.core.checks import check_between
-from pyfrontier.core.errors import DataError, DegenerateFitError, warn
+from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.errors import DataError, DegenerateFitError
 from pyfrontier.core.replication import Replicator
+from pyfrontier.inference.resampling import percentile_interval, successes
 from pyfrontier.ranking.elimination import Settings
 from pyfrontier.ranking.methods import order_columns
 from pyfrontier.ranking.problem import Problem, check_draws
@@ -25,43 +25,29 @@ SHARE = 0.65  # chosen by simulation: see docs/calibration.md
 
 
 def draw_units(n: int, rng: Generator) -> Ints:
-    """A subsample without repeats: a repeated unit could stand on both sides of OCEM's tuning split."""
+    """A subsample without repeats: a frontier takes no more from a repeated unit than from a single one."""
     return rng.permutation(n)[: max(round(SHARE * n), FEWEST_UNITS)]
 
 
-def resample(
-    call: str,
-    order: list[str],
-    problem: Problem,
-    method: str,
-    settings: Settings,
-    replications: int,
-    level: float,
-    replicator: Replicator,
-) -> "RankingBootstrap":
+def resample(problem: Problem, method: str, settings: Settings, replications: int, replicator: Replicator) -> Floats:
+    """Replications x columns: the position of each column, from 1, in the resamples that could be ranked."""
     check_draws("replications", replications)
-    check_between("level", level, 0, 1)
-    if len(problem.z) <= FEWEST_UNITS:
+    if max(map(len, problem.rows_by_group())) <= FEWEST_UNITS:
         raise DataError(f"A ranking's bootstrap leaves some units out, so it needs more than {FEWEST_UNITS} of them.")
     task = partial(_replicate, problem, method, replace(settings, solver=settings.solver.inside_loop()))
-    outcomes = replicator.run(task, replications, 1, "replications")
-    orders = [outcome for outcome in outcomes if isinstance(outcome, list)]
-    failures = [outcome for outcome in outcomes if isinstance(outcome, str)]
-    if not orders:
-        raise DegenerateFitError(f"No resample of the units could be ranked. {failures[0]}")
-    if failures:
-        warn(f"{len(failures)} of {replications} replications failed and are not counted. {failures[0]}")
-    positions = np.array([[found.index(problem.names.index(name)) + 1 for name in order] for found in orders])
-    return RankingBootstrap(call, tuple(order), positions, len(failures), level)
+    positions = np.array(replicator.run(task, replications, 1, "replications"))
+    return successes(positions, "gave OCEM no frontier", "Use method='consensus'.", least=1)
 
 
-def _replicate(problem: Problem, method: str, settings: Settings, _: slice, rng: Generator) -> list[int] | str:
-    """The order of the columns in one resample, or why there is none."""
-    z = problem.z[draw_units(len(problem.z), rng)]
+def _replicate(problem: Problem, method: str, settings: Settings, _: slice, rng: Generator) -> Floats:
+    drawn = np.concatenate([rows[draw_units(len(rows), rng)] for rows in problem.rows_by_group()])
+    positions = np.zeros(len(problem.among))
     try:
-        return order_columns(z, problem.m, problem.among, method, replace(settings, rng=rng)).order
-    except DegenerateFitError as error:
-        return str(error)
+        order = order_columns(problem.with_units(drawn), method, replace(settings, rng=rng)).final.order
+    except DegenerateFitError:
+        return np.full_like(positions, np.nan)
+    positions[order] = np.arange(1, len(order) + 1)
+    return positions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,8 +70,7 @@ class RankingBootstrap(Result):
     @property
     def intervals(self) -> pd.DataFrame:
         """Each variable's position in the full sample, and its mean and interval over the replications."""
-        tail = (1 - self.level) / 2
-        low, high = np.quantile(self._positions, [tail, 1 - tail], axis=0, method="inverted_cdf")
+        low, high = percentile_interval(self._positions, self.level, "inverted_cdf")
         table = {"rank": range(1, len(self._order) + 1), "mean": self._positions.mean(axis=0), "low": low, "high": high}
         return pd.DataFrame(table, self._variables)
 

@@ -7,6 +7,7 @@ from pyfrontier.core.errors import listing
 from pyfrontier.ranking.elimination import Elimination, Importance
 
 MOST_ROUNDS = 6  # that fit across a page
+ROUNDS_CAPTION = "importances that compare only within one round"
 
 
 def steps(method: str, found: Elimination, names: list[str]) -> pd.DataFrame:
@@ -19,17 +20,46 @@ def steps(method: str, found: Elimination, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def importances(found: Elimination, names: list[str]) -> pd.DataFrame:
-    """A column of text for each of the first rounds."""
-    return pd.DataFrame(
-        {
-            f"round {number}": {
-                names[k]: f"{value:.3g}" + (f" ({spread:.2g})" if np.isfinite(spread) else "")
-                for k, value, spread in zip(candidates, importance.value, _spread(importance), strict=True)
-            }
-            for number, (candidates, importance, *_) in enumerate(found.rounds[:MOST_ROUNDS], 1)
+def ranks(found: Elimination, names: list[str]) -> pd.Series:
+    return pd.Series(found.ranks, pd.Index([names[k] for k in found.order], name="variable"), name="rank")
+
+
+def first_round(found: Elimination, names: list[str]) -> pd.DataFrame:
+    """Each candidate's first importance and spread, and the round in which it was removed."""
+    candidates, importance, *_ = found.rounds[0]
+    table = pd.DataFrame({"importance": importance.value, "spread": _spread(importance)}, np.take(names, candidates))
+    removals = {names[step.removed]: number for number, step in enumerate(found.rounds, 1)}
+    return table.assign(removed_in_round=pd.Series(removals, dtype="Int64"))
+
+
+def reversals(found: Elimination, names: list[str]) -> dict[str, str]:
+    """Why a variable ranks below one that had a smaller importance in the first round."""
+    first = dict(zip(found.rounds[0].candidates.tolist(), found.rounds[0].importance.value, strict=True))
+    order, reasons = found.order, {}
+    for number, step in enumerate(found.rounds, 1):
+        k = step.removed
+        passed = [j for j in order[: order.index(k)] if first.get(j, np.inf) < first[k] and j not in step.tied]
+        if not passed:
+            continue
+        if number == 1:
+            reasons[names[k]] = "redundant"
+        elif passed[0] in step.candidates:
+            reasons[names[k]] = f"fell behind {names[passed[0]]} by round {number}"
+        else:
+            reasons[names[k]] = f"{names[passed[0]]} stays as the last on its side"
+    return reasons
+
+
+def importances(found: Elimination, names: list[str], shown_ranks: pd.Series) -> pd.DataFrame:
+    """The ranks, and a column of text for each of the first rounds. A spread stands in brackets."""
+    table = shown_ranks.to_frame()
+    for number, (candidates, importance, *_) in enumerate(found.rounds[:MOST_ROUNDS], 1):
+        cells = {
+            names[k]: f"{value:.3g} ({spread:.2g})" if np.isfinite(spread) else f"{value:.3g}"
+            for k, value, spread in zip(candidates, importance.value, _spread(importance), strict=True)
         }
-    )
+        table[f"round {number}"] = pd.Series(cells)
+    return table
 
 
 def rounds(found: Elimination, names: list[str]) -> pd.DataFrame:
@@ -38,24 +68,30 @@ def rounds(found: Elimination, names: list[str]) -> pd.DataFrame:
     return table.dropna(axis=1, how="all")
 
 
-def with_ties_marked(ranks: pd.Series) -> pd.Series:
-    return ranks.astype(str) + np.where(ranks.duplicated(keep=False), " (tie)", "")
+def marked(ranks: pd.Series, too_close: list[tuple[str, str]]) -> pd.Series:
+    """The ranks as text, with ties and near-ties marked."""
+    is_close = ranks.index.isin([name for pair in too_close for name in pair])
+    return ranks.astype(str) + np.select([ranks.duplicated(keep=False), is_close], [" (tie)", " (close)"], "")
 
 
-def notes(found: Elimination, names: list[str]) -> list[str]:
-    said = []
+def ties(found: Elimination, names: list[str]) -> list[str]:
+    notes = []
     if len(found.survivors) > 1:
         survivors = listing(names[k] for k in found.survivors)
-        said.append(f"{survivors} share first place: the last input and the last output cannot be removed.")
+        notes.append(f"{survivors} share first place: the last input and the last output cannot be removed.")
     for number, step in enumerate(found.rounds, 1):
         if len(step.tied):
             others = listing(names[k] for k in step.tied)
-            said.append(f"In round {number}, {names[step.removed]} tied with {others}, and was removed by lot.")
-        if step.importance.note:
-            said.append(f"In round {number}, {step.importance.note}.")
+            notes.append(f"In round {number}, {names[step.removed]} tied with {others}, and was removed by lot.")
+    return notes
+
+
+def irregularities(found: Elimination) -> list[str]:
+    rounds = enumerate(found.rounds, 1)
+    notes = [f"In round {number}, {step.importance.note}." for number, step in rounds if step.importance.note]
     if len(found.rounds) > MOST_ROUNDS:
-        said.append(f"The importances of all {len(found.rounds)} rounds are in .steps.")
-    return said
+        notes.append(f"The importances of all {len(found.rounds)} rounds are in .steps.")
+    return notes
 
 
 def _spread(importance: Importance) -> np.ndarray:

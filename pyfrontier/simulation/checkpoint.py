@@ -1,6 +1,7 @@
 """A study's finished blocks on disk, so that an interrupted run can go on.
 
-The file is JSON Lines. The first line describes the study, and each later one is {"block": k, "outcomes": [...]}.
+The file is JSON Lines. The first line describes the study, and each later one is {"block": k, "revisions": [...],
+"outcomes": [...]}, with the revision of each method that made the outcomes. A line without them is of first revisions.
 """
 
 import json
@@ -10,14 +11,21 @@ from pathlib import Path
 from pyfrontier.core.errors import FileError, OptionError
 
 FORMAT = "pyfrontier study 1"
+Blocks = dict[int, list]
+Revisions = tuple[int, ...]
 
 
 class Checkpoint:
-    """Appends a line for each block. With no path it keeps them in memory alone."""
+    """Appends a line for each block. With no path it keeps them in memory alone.
 
-    def __init__(self, path: str | PathLike[str] | None, study: dict[str, object]) -> None:
+    `blocks` are those of the methods' present `revisions`. The file's other blocks are kept apart, by their revisions.
+    """
+
+    def __init__(self, path: str | PathLike[str] | None, study: dict[str, object], revisions: Revisions = ()) -> None:
         self.path = None if path is None else Path(path).expanduser()
-        self.blocks: dict[int, list] = {}
+        self.revisions = revisions
+        self.blocks: Blocks = {}
+        self.other_blocks: dict[Revisions, Blocks] = {}
         header = {"format": FORMAT, **study}
         try:
             if self.path is not None and self.path.exists() and self.path.stat().st_size:
@@ -32,7 +40,7 @@ class Checkpoint:
 
     def add(self, block: int, outcomes: list) -> None:
         self.blocks[block] = outcomes
-        self._append({"block": block, "outcomes": outcomes})
+        self._append({"block": block, "revisions": self.revisions, "outcomes": outcomes})
 
     def _append(self, record: dict[str, object]) -> None:
         if self.path is not None:
@@ -46,7 +54,11 @@ class Checkpoint:
             raise OptionError(f"{path} is not a study's checkpoint, so it was left alone. Name another file.")
         if differing := [key for key in header if first.get(key) != header[key]]:
             raise OptionError(f"{path} belongs to a study with other {' and '.join(differing)}. Name another file.")
-        self.blocks = {record["block"]: record["outcomes"] for record in rest if "outcomes" in record}
+        for record in rest:
+            if "outcomes" in record:
+                revisions = tuple(record.get("revisions", [1] * len(self.revisions)))
+                blocks = self.blocks if revisions == self.revisions else self.other_blocks.setdefault(revisions, {})
+                blocks[record["block"]] = record["outcomes"]
 
 
 def _record(line: bytes) -> dict:

@@ -12,7 +12,8 @@ from pyfrontier.core.checks import check_choice, check_count, check_flag
 from pyfrontier.core.entry import check_keywords
 from pyfrontier.core.errors import OptionError
 from pyfrontier.ranking.elimination import Settings
-from pyfrontier.ranking.methods import METHODS, order_columns
+from pyfrontier.ranking.methods import METHODS, order_columns, revision
+from pyfrontier.ranking.problem import Problem
 from pyfrontier.simulation.scenario import Scenario
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.ocem.tuning import Tuned
@@ -36,6 +37,12 @@ def as_methods(methods: Methods) -> dict[str, Method]:
     return {name: method if callable(method) else _options(method) for name, method in named.items()}
 
 
+def revisions(methods: Mapping[str, Method]) -> tuple[int, ...]:
+    """A user's function may call any of our methods, so it counts as changed whenever one of them is."""
+    latest = max(revision(name, scale=True) for name in METHODS)
+    return tuple(latest if callable(m) else revision(m["method"], m["scale"]) for m in methods.values())
+
+
 def _options(method: str | dict) -> dict:
     given = {"method": method} if isinstance(method, str) else method
     options = {"method": "shuffle", "repeats": Settings.repeats, "scale": Settings.scale}
@@ -51,7 +58,7 @@ def _options(method: str | dict) -> dict:
 class _Tunings:
     """The tunings of one sample, with their seconds, and how many seconds reusing them has saved."""
 
-    found: dict[tuple[bytes, bytes, bool], tuple[Tuned, float]] = field(default_factory=dict)
+    found: dict[tuple[bytes, bytes], tuple[Tuned, float]] = field(default_factory=dict)
     saved: float = 0.0
 
 
@@ -62,7 +69,7 @@ class _SharingSettings(Settings):
     tunings: _Tunings = field(default_factory=_Tunings)
 
     def _tune(self, z: Floats, m: int, split: Ints) -> Tuned:
-        key, started = (z.tobytes(), split.tobytes(), self.scale), perf_counter()
+        key, started = (z.tobytes(), split.tobytes()), perf_counter()
         if key in self.tunings.found:
             self.tunings.saved += self.tunings.found[key][1]
         else:
@@ -79,13 +86,14 @@ def trial(methods: Sequence[Method], among: str, solver: str, scenario: Scenario
     z, names = np.c_[-x, y].take(columns, axis=1), [names[k] for k in columns]
     is_input = np.arange(len(names)) < m
     ranked = is_input if among == "inputs" else ~is_input
+    problem = Problem.without_roles(z, m, ranked)
     seed, engine, tunings = rng.integers(2**63), Solver(solver).inside_loop(), _Tunings()
 
     def order(method: Method) -> list[str]:
         if callable(method):
             return _users_order(method, z, m, names, ranked)
         settings = _SharingSettings(np.random.default_rng(seed), engine, method["repeats"], method["scale"], tunings)
-        return [names[k] for k in order_columns(z, m, ranked, method["method"], settings).order]
+        return [names[k] for k in order_columns(problem, method["method"], settings).final.order]
 
     outcomes = []
     for method in methods:

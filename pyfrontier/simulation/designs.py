@@ -36,4 +36,15 @@ _DEPARTURES: list[dict] = [
 ]
 VARIED = tuple(Scenario((0.45, 0.3, 0.15), n, **departure) for departure in _DEPARTURES for n in (50, 100))
 
-DESIGNS = {"paper": PAPER, "varied": VARIED}
+# A log-linear frontier is wrong on each of these.
+_KINKS: list[dict] = [
+    {"technology": "leontief"},
+    {"technology": "leontief", "sizes": 0.7},
+    {"technology": "saturating"},
+    {"technology": "capacity"},
+    {"technology": "leontief", "outputs": 2},
+    {"technology": "ces", "outputs": 3, "transformation": "linear"},
+]
+KINKED = tuple(Scenario((0.45, 0.3, 0.15), n, **kink) for kink in _KINKS for n in (50, 100))
+
+DESIGNS = {"paper": PAPER, "varied": VARIED, "kinked": KINKED}

@@ -11,13 +11,14 @@ import pandas as pd
 
 from pyfrontier.core.checks import check_choice
 from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import OptionError
+from pyfrontier.core.errors import OptionError, listing, warn
 from pyfrontier.core.replication import Replicator
 from pyfrontier.report import Result, Summary, plots
-from pyfrontier.simulation.contestants import Methods, as_methods, trial
+from pyfrontier.simulation.checkpoint import Blocks, Checkpoint, Revisions
+from pyfrontier.simulation.contestants import Methods, as_methods, revisions, trial
 from pyfrontier.simulation.designs import FUNCTION_NAMES
 from pyfrontier.simulation.scenario import Scenario
-from pyfrontier.simulation.trials import Scenarios, as_scenarios, report_failures, run_trials
+from pyfrontier.simulation.trials import Scenarios, as_scenarios, by_trial, open_checkpoint, report_failures, run_trials
 from pyfrontier.solvers import Solver
 
 if TYPE_CHECKING:
@@ -51,19 +52,22 @@ def study(
 
     Parameters
     ----------
-    scenarios : "paper", "varied", Scenario or list of Scenario, default "paper"
+    scenarios : "paper", "varied", "kinked", Scenario or list of Scenario, default "paper"
         The processes that generate the samples. "paper" is the 136 scenarios of [1]_. "varied" is 12 with three
-        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise.
+        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise. "kinked" is 12
+        on which a log-linear frontier is wrong: fixed proportions, saturation, a capacity, and several outputs.
     methods : "paper", str, list or mapping, default "paper"
         "paper" is its two methods as printed. Otherwise give one or a list of "shuffle", "dual", "dea", "regression",
         "elasticity" and "consensus". Or map labels to such names, to dicts of `method`, `repeats` and `scale` (options
-        of `rank`), or to functions of (formula, data) that return the names from most to least important.
+        of `rank`, but the method is "shuffle" unless named), or to functions of (formula, data) that return the names
+        from most to least important.
     replications : int, default 100
         Samples of each scenario. Every method sees the same ones, with the columns in random order.
     among : {"inputs", "outputs"}, default "inputs"
         What to rank. "outputs" needs scenarios with two outputs or more.
     checkpoint : path, optional
-        A file that records finished work. The same call goes on from it after an interruption.
+        A file that records finished work. The same call goes on from it after an interruption. Outcomes of a
+        method that has changed since the file was written are never pooled with new ones.
     seed : int or None, default 0
         For the random numbers. None draws a fresh seed.
     solver : {"auto", "gurobi", "highs"}, default "auto"
@@ -102,16 +106,42 @@ def study(
     run = partial(trial, list(compared.values()), among, Solver(solver).name)
     described = [[name, method if isinstance(method, dict) else "function"] for name, method in compared.items()]
     replicator = Replicator(seed, n_jobs, progress)
-    outcomes = run_trials(run, designs, replications, replicator, checkpoint, methods=described, rankings=among)
-    rows = [
-        (t % len(designs), t // len(designs), name, *outcome)
-        for t, of_sample in enumerate(outcomes)
-        for name, outcome in zip(compared, of_sample, strict=True)
-    ]
+    saved = open_checkpoint(
+        checkpoint, designs, replications, replicator, revisions(compared), methods=described, rankings=among
+    )
+    trials, labels = replications * len(designs), list(compared)
+    if (finished := _finished_earlier(saved, trials)) is not None:
+        runs = _runs_of(saved.other_blocks[finished], dict(enumerate(labels)))
+        changed = listing(repr(labels[k]) for k in _changed(saved, finished))
+        note = f"Another version of {changed} made these outcomes. To measure the present one, name a new checkpoint."
+    else:
+        run_trials(run, designs, replications, replicator, saved)
+        runs, note = _runs_of(saved.blocks, dict(enumerate(labels))), ""
+        for other, blocks in saved.other_blocks.items():
+            runs += _runs_of(blocks, {k: f"{labels[k]} (revision {other[k]})" for k in _changed(saved, other)})
+            note = "The checkpoint was begun with another revision of some methods. Their outcomes are listed apart."
+    if note:
+        warn(note)
+    rows = [(t % len(designs), t // len(designs), *outcome) for t, *outcome in runs]
     table = pd.DataFrame(rows, columns=["scenario", "replication", "method", "order", "seconds"])
-    result = Study(designs, among, table)
+    result = Study(designs, among, table, note)
     report_failures(result.failures["reason"].tolist(), len(rows))
     return result
+
+
+def _finished_earlier(saved: Checkpoint, trials: int) -> Revisions | None:
+    """The revisions under which the study was finished, unless it has been begun under the present ones."""
+    finished = [other for other, blocks in saved.other_blocks.items() if len(by_trial(blocks)) == trials]
+    return finished[-1] if finished and not saved.blocks else None
+
+
+def _changed(saved: Checkpoint, other: Revisions) -> list[int]:
+    return [k for k, revision in enumerate(saved.revisions) if revision != other[k]]
+
+
+def _runs_of(blocks: Blocks, labels: dict[int, str]) -> list[tuple]:
+    """The trial, label, order and seconds of each run of the methods that `labels` names by their position."""
+    return [(t, label, *outcomes[k]) for t, outcomes in by_trial(blocks).items() for k, label in labels.items()]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,6 +151,7 @@ class Study(Result):
     scenarios: tuple[Scenario, ...]
     among: str
     _outcomes: pd.DataFrame
+    _note: str  # on outcomes that another revision of a method made
 
     @property
     def failures(self) -> pd.DataFrame:
@@ -199,7 +230,7 @@ class Study(Result):
         tables = {title: self.accuracy()} if len(self._runs) else {}
         reasons = self.failures.groupby(["method", "reason"]).size()
         notes = [f"{method} failed {count:,} times. {reason}" for (method, reason), count in reasons.head().items()]
-        return Summary("Monte Carlo study of rankings", facts, tables, notes)
+        return Summary("Monte Carlo study of rankings", facts, tables, [*notes, self._note] if self._note else notes)
 
     def _keys(self, by: str | Sequence[str]) -> list[str]:
         keys = [by] if isinstance(by, str) else list(by)

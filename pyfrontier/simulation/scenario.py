@@ -12,6 +12,8 @@ from pyfrontier.core.entry import check_keywords, generator
 from pyfrontier.core.errors import OptionError
 
 CES_POWER = 0.5  # an elasticity of substitution of 2
+SATURATION = 9.0  # past this, more of an input adds nothing
+TECHNOLOGIES = ("cobb-douglas", "ces", "linear", "leontief", "saturating", "capacity")
 
 
 class Sample(NamedTuple):
@@ -33,8 +35,10 @@ class Scenario:
         The exponent, or weight, of x1, x2 and so on. None may be negative, and one must be positive.
     n : int, default 100
         The number of units.
-    technology : {"cobb-douglas", "ces", "linear"}, default "cobb-douglas"
+    technology : {"cobb-douglas", "ces", "linear", "leontief", "saturating", "capacity"}, default "cobb-douglas"
         The form of f. CES has the same returns to scale as Cobb-Douglas, and an elasticity of substitution of 2.
+        Under "leontief" the scarcest input sets the output, and one with a larger weight is scarcest more often.
+        "saturating" is Cobb-Douglas in min(x, 9), and "capacity" is Cobb-Douglas up to the output of x = 10.
     inefficiency : {"half-normal", "exponential"}, default "half-normal"
         The distribution of psi.
     level : float, default 0.4
@@ -46,9 +50,11 @@ class Scenario:
     noise : float, default 0
         The standard deviation of the log of an error that multiplies the output.
     outputs : int, default 1
-        The number of outputs. With several, f bounds their Euclidean norm, and their mix is random.
+        The number of outputs. With several, their mix is random.
     irrelevant_output : bool, default False
         Add an output `b` that is uniform on [5, 15].
+    transformation : {"euclidean", "linear"}, default "euclidean"
+        Whether f bounds the Euclidean norm of several outputs, or their sum.
 
     See Also
     --------
@@ -75,6 +81,7 @@ class Scenario:
     noise: float = 0.0
     outputs: int = 1
     irrelevant_output: bool = False
+    transformation: str = "euclidean"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "exponents", tuple(np.atleast_1d(self.exponents).tolist()))
@@ -85,7 +92,8 @@ class Scenario:
         for exponent in self.exponents:
             if exponent != 0:
                 check_between("An exponent", exponent, 0, np.inf)
-        check_choice("technology", self.technology, ("cobb-douglas", "ces", "linear"))
+        check_choice("technology", self.technology, TECHNOLOGIES)
+        check_choice("transformation", self.transformation, ("euclidean", "linear"))
         check_choice("inefficiency", self.inefficiency, ("half-normal", "exponential"))
         check_count("n", self.n, least=2)
         check_count("outputs", self.outputs)
@@ -117,7 +125,13 @@ class Scenario:
             return 10 * (x * weights).sum(axis=1)
         if self.technology == "ces":
             return 10 * (x**CES_POWER * weights / weights.sum()).sum(axis=1) ** (weights.sum() / CES_POWER)
-        return 10 * (x**weights).prod(axis=1)
+        if self.technology == "leontief":
+            needs = (weights[weights > 0] / weights.max()) ** (1 / 3)  # the root lets every input bind at times
+            return 10 * (x[:, weights > 0] / needs).min(axis=1) ** weights.sum()
+        if self.technology == "saturating":
+            x = np.minimum(x, SATURATION)
+        output = 10 * (x**weights).prod(axis=1)
+        return np.minimum(output, 10 * 10 ** weights.sum()) if self.technology == "capacity" else output
 
     def draw(self, rng: np.random.Generator) -> Sample:
         """One sample of units."""
@@ -125,7 +139,8 @@ class Scenario:
         psi = np.abs(rng.normal(size=n)) if self.inefficiency == "half-normal" else rng.exponential(size=n)
         efficiency = (1 + self.level * psi) * np.exp(self.noise * rng.normal(size=n))
         mix = np.abs(rng.normal(size=(n, self.outputs)))
-        y = mix * (self.frontier(x) / efficiency / np.sqrt((mix**2).sum(axis=1)))[:, None]
+        size = mix.sum(axis=1) if self.transformation == "linear" else np.sqrt((mix**2).sum(axis=1))
+        y = mix * (self.frontier(x) / efficiency / size)[:, None]
         return Sample(x, np.c_[y, rng.uniform(5, 15, n)] if self.irrelevant_output else y, efficiency)
 
     def _inputs(self, rng: np.random.Generator) -> Floats:
@@ -159,13 +174,15 @@ def simulate(
     **design
         Any of these, by name:
 
-        - technology: the form of f, "cobb-douglas" (the default), "ces" or "linear".
+        - technology: the form of f, "cobb-douglas" (the default), "ces", "linear", "leontief" (fixed proportions),
+          "saturating" (Cobb-Douglas in min(x, 9)) or "capacity" (Cobb-Douglas up to the output of x = 10).
         - inefficiency: the distribution of psi, "half-normal" (the default) or "exponential".
         - level: the standard deviation of the normal behind psi, or the exponential's mean. By default 0.4.
         - correlation: between any two inputs, in a Gaussian copula. By default 0.
         - sizes: the standard deviation of the log of a size that multiplies all of a unit's inputs. By default 0.
         - noise: the standard deviation of the log of an error that multiplies the output. By default 0.
-        - outputs: how many there are, by default 1. With several, f bounds their Euclidean norm.
+        - outputs: how many there are, by default 1.
+        - transformation: f bounds the "euclidean" norm of several outputs (the default), or their "linear" sum.
         - irrelevant_output: True adds an output `b` that is uniform on [5, 15].
 
     Returns

@@ -256,7 +256,8 @@ class EfficiencyTree(Result):
         """The actual, predicted and commonest class of each unit while it was held out."""
         z, edges, scaled = self._spec.netputs.z, self._learner.edges, self._spec.design.side("input")
         count = min(self._folds, len(z))
-        fold = self._replicator.stream().permutation(len(z)) % count
+        fold = np.empty(len(z), np.int64)
+        fold[self._spec.netputs.canonical_order] = self._replicator.stream().permutation(len(z)) % count
 
         def held_out(which: slice, _: np.random.Generator) -> Ints:
             test = fold == which.start

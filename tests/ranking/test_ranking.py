@@ -20,7 +20,7 @@ def first_round(ranking):
 
 def test_the_first_shuffling_round_against_algorithm_1():
     step = first_round(pf.rank(FORMULA, DATA, repeats=1, scale=False, seed=5))
-    z, rng = np.c_[-X, Y], np.random.default_rng(5)
+    z, rng = np.c_[-X, Y][(-X[:, 0]).argsort()], np.random.default_rng(5)  # random numbers are dealt to sorted units
     order, planes, (mu, nu) = rng.permuted(np.arange(len(z))), plain.hyperplanes(z), step.iloc[0][["mu", "nu"]]
     base = plain.Ocem(z, planes, mu, nu).error(z, 3)
     assert_allclose(step["error"], base, rtol=1e-6)
@@ -105,15 +105,17 @@ def test_degenerate_data():
         pf.rank(FORMULA, DATA.assign(a=1))
     efficient = DATA.assign(y=np.sqrt(DATA["x1"] * DATA["x2"] ** 0.5))
     with pytest.raises(pf.FrontierError, match="Every unit lies on the DEA frontier"):
-        pf.rank(FORMULA, efficient)
-    consensus = pf.rank(FORMULA, efficient, method="consensus")
+        pf.rank(FORMULA, efficient, scale=False)
+    assert pf.rank(FORMULA, efficient, method="shuffle").order == ["x1", "x2", "a"]
+    consensus = pf.rank(FORMULA, efficient, method="consensus", scale=False)
     assert consensus.order == ["x1", "x2", "a"]
     assert "'shuffle' gave no ranking" in str(consensus)
 
 
 def test_a_sample_without_decreasing_returns_still_ranks():
-    ranking = pf.rank("y ~ x1 + a", pf.simulate((0.9,), 30, seed=84))
-    assert ranking.order == ["x1", "a"]
+    data = pf.simulate((0.9,), 30, seed=84)
+    ranking = pf.rank("y ~ x1 + a", data, scale=False)
+    assert ranking.order == pf.rank("y ~ x1 + a", data).order == ["x1", "a"]
     assert "no decreasing returns" in " ".join(str(ranking).split())
 
 
@@ -131,7 +133,7 @@ def test_the_bootstrap():
 def test_rankings_side_by_side():
     first, second = pf.rank(FORMULA, DATA), pf.rank("y ~ x1 + a", DATA, method="dea")
     table = pf.compare(first, second).to_frame()
-    assert table["shuffle"].to_dict() == first.ranks.to_dict()
+    assert table["consensus"].to_dict() == first.ranks.to_dict()
     assert table["dea"].dropna().to_dict() == {"x1": 1, "a": 2}
 
 

@@ -43,10 +43,19 @@ def test_a_short_run_of_the_papers_study():
     assert study.figure2.shape == (9, 2)
 
 
-def test_the_defaults_and_the_consensus_beat_the_paper():
-    methods = {"paper": {"repeats": 1, "scale": False}, "default": "shuffle", "consensus": "consensus"}
-    share = pf.study("varied", methods, replications=15, n_jobs=1).accuracy()["share"].droplevel(1)
-    assert share["paper"] + 0.04 < share["default"] < share["consensus"] - 0.04
+def test_shuffling_and_the_consensus_beat_the_paper():
+    methods = {"paper": {"repeats": 1, "scale": False}, "shuffle": "shuffle", "consensus": "consensus"}
+    share = pf.study("varied", methods, replications=8, n_jobs=1).accuracy()["share"].droplevel(1)
+    assert min(share["shuffle"], share["consensus"]) > max(share["paper"] + 0.1, 0.85)
+
+
+def test_the_kinked_technologies_follow_their_formulas():
+    data = pf.simulate((0.4, 0.05), technology="leontief", level=0, outputs=2, transformation="linear")
+    assert_allclose(data["y1"] + data["y2"], 10 * np.minimum(data["x1"], 2 * data["x2"]) ** 0.45)
+    data = pf.simulate((0.5, 0.2), technology="saturating", level=0)
+    assert_allclose(data["y"], 10 * data["x1"].clip(upper=9) ** 0.5 * data["x2"].clip(upper=9) ** 0.2)
+    data = pf.simulate((0.5, 0.2), technology="capacity", level=0)
+    assert_allclose(data["y"], 10 * (data["x1"] ** 0.5 * data["x2"] ** 0.2).clip(upper=10**0.7))
 
 
 def test_a_method_gains_nothing_from_the_order_of_columns():
@@ -97,6 +106,40 @@ def test_a_checkpoint_of_format_1_still_opens(tmp_path):
     stored = [json.loads(line) for line in (ANSWERS / "checkpoint-1.jsonl").read_text().splitlines()][1]
     study = pf.study(SMALL, ["dea"], replications=10, checkpoint=path)
     assert study.to_frame()["seconds"].tolist() == [trial[0][1] for trial in stored["outcomes"]]
+
+
+def resume_changed_methods(path):
+    return pf.study(SMALL, ["shuffle", "dea", "consensus"], replications=20, checkpoint=path, n_jobs=1)
+
+
+def stored_orders(path, method):
+    blocks = [json.loads(line)["outcomes"] for line in path.read_text().splitlines()[1:]]
+    return [tuple(trial[method][0]) for block in blocks for trial in block]
+
+
+def orders_by_method(study):
+    return study.to_frame().groupby("method")["order"].agg(list).to_dict()
+
+
+def test_a_finished_checkpoint_of_changed_methods_opens_whole_and_says_so(tmp_path):
+    source = ANSWERS / "checkpoint-1-changed.jsonl"
+    with pytest.warns(pf.FrontierWarning, match="Another version of 'shuffle', 'consensus'"):
+        study = resume_changed_methods(shutil.copy(source, tmp_path))
+    assert orders_by_method(study) == {
+        m: stored_orders(source, k) for k, m in enumerate(["shuffle", "dea", "consensus"])
+    }
+    assert (tmp_path / source.name).read_bytes() == source.read_bytes()
+
+
+def test_an_unfinished_checkpoint_never_mixes_old_and_new_outcomes(tmp_path):
+    source, path = ANSWERS / "checkpoint-1-changed.jsonl", tmp_path / "study.jsonl"
+    path.write_text("\n".join(source.read_text().splitlines()[:2]))
+    old = {"shuffle (revision 1)": stored_orders(path, 0), "consensus (revision 1)": stored_orders(path, 2)}
+    fresh = orders_by_method(resume_changed_methods(None))
+    assert fresh["dea"] == stored_orders(source, 1) and fresh["shuffle"] != stored_orders(source, 0)
+    for _ in ("resumed", "opened again"):
+        with pytest.warns(pf.FrontierWarning, match="listed apart"):
+            assert orders_by_method(resume_changed_methods(path)) == fresh | old
 
 
 def test_workers_change_nothing(monkeypatch):
