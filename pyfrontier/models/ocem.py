@@ -19,6 +19,7 @@ from pyfrontier.solvers import Solver
 from pyfrontier.technology.ocem.anchored import AnchoredFrontier
 from pyfrontier.technology.ocem.estimator import OneClass, PaperOneClass
 from pyfrontier.technology.ocem.frontier import Grid, OneClassFrontier
+from pyfrontier.technology.pilot.surface import SIDES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -165,14 +166,16 @@ class OcemScores(Scores):
 
     @property
     def tuning(self) -> pd.DataFrame:
-        """The fits that were tried, with their `mu`, `nu` and `error`. The one with the least error was kept.
+        """The fits that were tried, with their `mu`, `nu` and `error`.
 
-        The default method tries inefficiency on each `side`, and the error is the log likelihood lost against the
-        better one. In the paper's it is the held-out error: inf for an unbounded fit, and NaN if nothing was tuned.
+        The default method tries inefficiency on each `side`, and gives each a `weight` by its error, which is the log
+        likelihood lost against the likelier side. The paper's method keeps the fit with the least error on held-out
+        units: that is inf for an unbounded fit, and NaN if nothing was tuned.
         """
         if isinstance(self._frontier, AnchoredFrontier):
-            rows = [(trial.mu, self.nu, trial.loss, side) for side, trial in self._frontier.pilot.trials.items()]
-            return pd.DataFrame(rows, columns=["mu", "nu", "error", "side"])
+            pilot = self._frontier.pilot
+            lost = [pilot.likelier.log_likelihood - surface.log_likelihood for surface in pilot.surfaces]
+            return pd.DataFrame({"mu": self.mu, "nu": self.nu, "error": lost, "side": SIDES, "weight": pilot.weights})
         grid = cast(Grid, self._frontier.grid)
         mu, nu = np.meshgrid(grid.mu, grid.nu, indexing="ij")
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": grid.error.flatten()})
@@ -191,7 +194,8 @@ class OcemScores(Scores):
         if self._spec.by is None:
             facts |= {"mu": number(self.mu), "nu": number(self.nu), "Objective J": number(self.objective)}
             if isinstance(self._frontier, AnchoredFrontier):
-                facts["Method"] = f"anchored; the units fit inefficiency in {self._frontier.pilot.side}s best"
+                outputs, inputs = self._frontier.pilot.weights
+                facts["Method"] = f"anchored; inefficiency put {outputs:.0%} in outputs and {inputs:.0%} in inputs"
         return replace(summary, facts={**summary.facts, **facts})
 
     @property

@@ -82,12 +82,12 @@ def test_against_a_transcription_of_its_program(name):
 
 
 def test_targets_leave_no_slack_in_any_variable():
-    formula, banks = FORMULAS["banks"], pf.load("banks")[150:]
-    fit = pf.ocem(formula, banks)
-    assert 0 < fit.slacks.any(axis=1).sum() < len(banks)
+    formula, schools = FORMULAS["schools"], pf.load("schools")
+    fit = pf.ocem(formula, schools)
+    assert 0 < fit.slacks.any(axis=1).sum() < len(schools)
     targets = fit.targets
     for name in targets:
-        assert_allclose(fit.ddf({name: banks[name].mean()}, targets)["delta"], 0, atol=1e-6)
+        assert_allclose(fit.ddf({name: schools[name].mean()}, targets)["delta"], 0, atol=1e-6)
 
 
 @pytest.mark.parametrize("side", ["input", "output"])
@@ -180,8 +180,11 @@ def test_a_fixed_input_is_held_and_a_bad_output_is_a_cost():
         pf.ocem("bad(smoke) ~ x", data, orientation="input")
 
 
-def test_tuning_shows_both_sides_and_the_one_kept():
+def test_tuning_shows_both_sides_and_their_weights():
     data, _ = production(lambda a, b: a**0.5 * b**0.3, "input", 200, 5)
     fit = pf.ocem(TWO_INPUTS, data)
-    assert fit.tuning.loc[fit.tuning["error"].idxmin()].tolist() == [fit.mu, fit.nu, 0, "input"]
-    assert "inefficiency in inputs" in str(fit.summary())
+    *best, weight = fit.tuning.loc[fit.tuning["error"].idxmin()]
+    assert best == [fit.mu, fit.nu, 0, "input"]
+    assert weight > 0.8
+    assert fit.tuning["weight"].sum() == pytest.approx(1)
+    assert f"{weight:.0%} in inputs" in str(fit.summary())

@@ -8,14 +8,20 @@ from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.parallel import slices
 from pyfrontier.solvers import OneClassBatch, OneClassSolution, Solver
 from pyfrontier.technology.base import ON_FRONTIER, Benchmarks, Points
-from pyfrontier.technology.ocem.coordinates import Roles, geometric_means
 from pyfrontier.technology.ocem.frontier import OneClassFrontier
 from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
-from pyfrontier.technology.ocem.pilot import Pilot, fit_pilot, outstanding
-from pyfrontier.technology.ocem.tangents import highest, tangent_hyperplanes
+from pyfrontier.technology.ocem.tangents import TABLE_SIZE, highest, tangent_hyperplanes
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
-from pyfrontier.technology.ocem.walls import productivity_walls, ratio_walls, stop_at_walls
+from pyfrontier.technology.ocem.walls import productivity_walls, ratio_walls, room_to_walls
+from pyfrontier.technology.pilot.coordinates import Roles, relative_amounts
+from pyfrontier.technology.pilot.frontier import Pilot
+from pyfrontier.technology.pilot.surface import outperformance
 from pyfrontier.technology.polyhedron import Generators
+
+# mu, in standard deviations of the median unit's inefficiency: the less sure the pilot is, the more the one-class
+# program may reshape it.
+OFFSET = -0.1
+LARGEST_SET_UP = 0.95  # as a share of the smallest unit's inputs, which must be left some output
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,9 +36,7 @@ class AnchoredFrontier(OneClassFrontier):
 
     def distance(self, origin: Floats, direction: Floats, points: Points) -> Floats:
         start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
-        delta = self._to_boundary(start - self.anchor, toward)
-        stop_at_walls(start, toward, self.walls, delta)
-        return delta
+        return np.minimum(self._to_boundary(start - self.anchor, toward), room_to_walls(start, toward, self.walls))
 
     def outside(self) -> Bools:
         if len(self.kept) == len(self.z):
@@ -66,14 +70,12 @@ def fit_anchored(
     signs, nu = np.where(is_good, 1.0, -1.0), 1 / (n + 1) if nu is None else nu
 
     kept = _kept_units(z, nu, is_input, is_good, fixed)
-    scale, amounts = _scaled_amounts(z[kept])
-    pilot = fit_pilot(amounts, Roles.of(amounts, is_input, is_good, fixed))
-    units, frontier_points = amounts.T * signs, pilot.moved(amounts, pilot.waste).T * signs
+    scale, amounts = relative_amounts(z[kept])
+    pilot = Pilot.fit(amounts, Roles.of(amounts, is_input, is_good, fixed))
+    units, frontier_points = amounts.T * signs, (amounts * pilot.factors()).T * signs
 
-    mu = pilot.trials[pilot.side].mu
-    p, q = tangent_hyperplanes(amounts, signs, pilot, solver)
-    # The offset is relative to the unit that a hyperplane touches, and must cut no deeper than that into smaller ones.
-    q = np.minimum(q, mu - highest(p.T, units.T + mu / 2 * amounts))
+    mu = OFFSET * pilot.typical_uncertainty
+    p, q = tangent_hyperplanes(pilot, signs, solver)
     anchor, planes = _anchor(p, q, mu, frontier_points, is_good)
     w, alpha = _solve(units - anchor, planes, mu, solver)
     walls = ratio_walls(frontier_points, is_good)
@@ -94,15 +96,9 @@ def _kept_units(z: Floats, nu: float, is_input: Bools, is_good: Bools, fixed: Bo
     leaving = min(int(nu * len(z) + 1e-9), len(z) // 2, len(z) - FEWEST_UNITS)
     if leaving <= 0:
         return order
-    _, amounts = _scaled_amounts(z[order])
-    merit = outstanding(amounts, Roles.of(amounts, is_input, is_good, fixed))
+    _, amounts = relative_amounts(z[order])
+    merit = outperformance(Roles.of(amounts, is_input, is_good, fixed).coordinates(amounts))
     return order[merit < np.sort(merit)[-leaving - 1] + 1e-7]  # twins stay together
-
-
-def _scaled_amounts(z: Floats) -> tuple[Floats, Floats]:
-    amounts = np.ascontiguousarray(np.abs(z).T)
-    scale = geometric_means(amounts)
-    return scale, amounts / scale[:, None]
 
 
 def _anchor(p: Floats, q: Floats, mu: float, points: Floats, is_good: Bools) -> tuple[Floats, Hyperplanes]:
@@ -113,7 +109,7 @@ def _anchor(p: Floats, q: Floats, mu: float, points: Floats, is_good: Bools) -> 
     """
     typical = np.where(is_good | ~points.any(axis=0), 0.0, -1.0)
     smallest = (points @ typical).min() / (typical @ typical)
-    set_up = min(max(((q - mu) / -(typical @ p)).max(), 0.0), 0.95 * smallest)
+    set_up = min(max(((q - mu) / -(typical @ p)).max(), 0.0), LARGEST_SET_UP * smallest)
     anchor, floor = set_up * typical, typical / (smallest * -(typical @ typical))
     q = np.append(np.minimum(q + anchor @ p, mu), 0.0)
     return anchor, Hyperplanes(np.concatenate([p, floor[:, None]], axis=1), q, np.ones(len(q)), mu)
@@ -136,5 +132,5 @@ def _solve(z: Floats, planes: Hyperplanes, mu: float, solver: Solver) -> OneClas
 def _margins(z: Floats, planes: Hyperplanes, mu: float, w: Floats) -> Floats:
     """w . phi(z) - rho, which is at least zero inside the technology."""
     at_anchor = np.maximum(mu, planes.q)
-    pieces = slices(len(z), 1_000_000 // len(w))
+    pieces = slices(len(z), TABLE_SIZE // len(w))
     return np.concatenate([(at_anchor - np.maximum(mu, z[piece] @ planes.p + planes.q)) @ w for piece in pieces])

@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats
-from pyfrontier.core.compiled import kernel
+from pyfrontier.core.parallel import slices
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.base import Points, ray
 from pyfrontier.technology.hull import Hull
 from pyfrontier.technology.ocem.hyperplanes import nudged
+from pyfrontier.technology.ocem.tangents import TABLE_SIZE
 
 HARSHEST = 4.0  # no unit's score is more than this many times as harsh as its CRS score
+ROUNDING = 1e-12
 
 
 def ratio_walls(points: Floats, is_good: Bools) -> Floats:
@@ -48,17 +50,11 @@ def productivity_walls(z: Floats, is_good: Bools, holds: Callable[[Floats], Bool
     return walls / walls.sum(axis=1, keepdims=True)
 
 
-@kernel
-def stop_at_walls(z: Floats, g: Floats, walls: Floats, delta: Floats) -> None:
-    """Shorten each step `delta` from z along g to the first wall that it meets."""
-    for i in range(len(z)):
-        for wall in walls:
-            height, magnitude, rise = 0.0, 0.0, 0.0
-            for r in range(len(wall)):
-                height += wall[r] * z[i, r]
-                magnitude += wall[r] * abs(z[i, r])
-                rise += wall[r] * g[i, r]
-            if rise > 0:
-                delta[i] = min(delta[i], -height / rise)
-            elif height > 1e-12 * magnitude:
-                delta[i] = -np.inf
+def room_to_walls(z: Floats, g: Floats, walls: Floats) -> Floats:
+    """The step from each z along g to the first wall: inf if it meets none, and -inf if it stays beyond one."""
+    room = np.empty(len(z))
+    for piece in slices(len(z), TABLE_SIZE // len(walls)):
+        height, rise = walls @ z[piece].T, walls @ g[piece].T
+        is_beyond = height > ROUNDING * (walls @ np.abs(z[piece].T))
+        room[piece] = np.divide(-height, rise, out=np.where(is_beyond, -np.inf, np.inf), where=rise > 0).min(axis=0)
+    return room
