@@ -1,11 +1,12 @@
 """Regressions for the mean of a response that is known only through draws, joined by Rubin's (1987) rules."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from pyfrontier.core.arrays import Floats
-from pyfrontier.inference.uncertainty import Wald
+from pyfrontier.inference.uncertainty import Uncertainty, Wald
 
 
 class MeanFit(NamedTuple):
@@ -13,6 +14,7 @@ class MeanFit(NamedTuple):
     uncertainty: Wald
     sigma: float  # the standard deviation of the residuals
     slope: float  # of the fitted mean in x beta, averaged over the units
+    response: Floats  # the mean of the draws
 
 
 def linear(x: Floats, draws: Floats) -> MeanFit:
@@ -46,7 +48,7 @@ def _with_uncertainty(beta: Floats, x: Floats, draws: Floats, fitted: Floats, sl
     share = between.diagonal() / (within + between).diagonal()
     freedom = 1 / ((1 - share) ** 2 / (n - len(beta)) + share**2 / max(count - 1, 1))  # Satterthwaite's
     sigma = float(np.sqrt(squares @ slopes / (n - len(beta))))
-    return MeanFit(beta, Wald(within + between, freedom), sigma, float(slopes.mean()))
+    return MeanFit(beta, Wald(within + between, freedom), sigma, float(slopes.mean()), draws.mean(axis=0))
 
 
 def _sampling_covariance(influence: Floats, squares: Floats, leverage: Floats) -> Floats:
@@ -59,3 +61,22 @@ def _sampling_covariance(influence: Floats, squares: Floats, leverage: Floats) -
     robust = (influence * np.where(alone, variance, squares / np.where(alone, 1.0, 1 - leverage) ** 2)) @ influence.T
     widening = np.sqrt(np.maximum(variance * (influence**2).sum(axis=1) / robust.diagonal(), 1.0))
     return np.asarray(robust * np.outer(widening, widening))
+
+
+@dataclass(frozen=True, eq=False)
+class EitherFit(Uncertainty):
+    """Inference that holds whichever of two fits has the right assumptions. The covariance is that of the first."""
+
+    first: MeanFit
+    second: MeanFit
+
+    def covariance(self) -> Floats:
+        return self.first.uncertainty.covariance()
+
+    def pvalues(self, params: Floats) -> Floats:
+        larger = np.max([fit.uncertainty.pvalues(fit.beta) for fit in (self.first, self.second)], axis=0)
+        return np.where(self.first.beta * self.second.beta > 0, larger, 1.0)
+
+    def interval(self, params: Floats, level: float) -> Floats:
+        ends = np.vstack([fit.uncertainty.interval(fit.beta, level) for fit in (self.first, self.second)])
+        return np.array([ends.min(axis=0), ends.max(axis=0)])

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice, check_count
 from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import DataError
 from pyfrontier.core.replication import Replicator, check_replications
 from pyfrontier.formula import Data
-from pyfrontier.inference.calibrated.scores import true_scores_given
+from pyfrontier.inference.calibrated.given_setting import OTHER_SIDE, true_scores_given
 from pyfrontier.inference.group_means import GroupMeans
 from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate
 from pyfrontier.measures.radial import Radial
@@ -103,14 +104,18 @@ def group_test(
     measure, order = Radial(spec.design, orientation), spec.netputs.canonical_order
     scores, codes = spec.evaluate(measure)["efficiency"][order], codes[order]
 
-    groups = GroupMeans(scores[None], codes, studentised=False)
+    groups, beyond = GroupMeans(scores[None], codes, studentised=False), None
     means = pd.DataFrame({"units": groups.counts, "efficiency": groups.means}, labels)
     if method == "calibrated":
         dummies = 1.0 * (codes[:, None] == np.arange(1, len(labels)))
-        draws = true_scores_given(spec, measure, dummies, FRONTIERS, seeds.sequel())
-        groups = GroupMeans(draws, codes, studentised=True)
+        within, beyond = true_scores_given(spec, measure, dummies, FRONTIERS, seeds.sequel())
+        groups = GroupMeans(within, codes, studentised=True)
         means["corrected"] = groups.means
-    null = replicate(groups.permuted, seeds, replications, max(200_000 // len(scores), 1), "permutations")
+    pvalue, null = _permute(groups, replications, seeds)
+    if beyond is not None:
+        other = GroupMeans(beyond, codes, studentised=True)
+        agree = np.cov(groups.means, other.means)[0, 1] > 0
+        pvalue = max(pvalue, _permute(other, replications, seeds)[0]) if agree else 1.0
 
     mean = "mean corrected efficiency" if method == "calibrated" else "mean efficiency"
     difference = f"{mean} where {group} is {labels[1]}, less that where it is {labels[0]}"
@@ -119,5 +124,11 @@ def group_test(
         "Null hypothesis": NULLS[method],
         "Statistic": difference if len(labels) == 2 else f"Wald's, for the {mean} of {len(labels)} groups",
     }
-    pvalue = monte_carlo_pvalue(np.abs(null) - abs(groups.statistic))
-    return HypothesisTest(groups.statistic, pvalue, "Comparison of groups", facts, means, null)
+    notes = [] if beyond is None else [OTHER_SIDE]
+    return HypothesisTest(groups.statistic, pvalue, "Comparison of groups", facts, means, null, _notes=notes)
+
+
+def _permute(groups: GroupMeans, count: int, seeds: Replicator) -> tuple[float, Floats]:
+    """The p-value, and the statistic's draws under the null hypothesis."""
+    null = replicate(groups.permuted, seeds, count, max(200_000 // len(groups.codes), 1), "permutations")
+    return monte_carlo_pvalue(np.abs(null) - abs(groups.statistic)), null

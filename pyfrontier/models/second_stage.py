@@ -12,8 +12,9 @@ from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, regressors
-from pyfrontier.inference import double_bootstrap, mean_regression
-from pyfrontier.inference.calibrated.scores import true_scores_given
+from pyfrontier.inference import double_bootstrap
+from pyfrontier.inference.calibrated.given_setting import OTHER_SIDE, true_scores_given
+from pyfrontier.inference.mean_regression import EitherFit, MeanFit, fractional_logit, linear
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.inference.uncertainty import Draws, Uncertainty
 from pyfrontier.measures.specification import Specification, specify
@@ -35,6 +36,7 @@ class Fit(NamedTuple):
     nobs: int
     facts: dict[str, str]
     failed: int = 0
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -170,7 +172,8 @@ def second_stage(
             **fit.facts,
         },
         _notes=[
-            f"A positive coefficient means that units with more of the variable are {direction.upper()} efficient."
+            f"A positive coefficient means that units with more of the variable are {direction.upper()} efficient.",
+            *fit.notes,
         ],
         _axis_label=f"coefficient (positive: {direction} efficient)",
     )
@@ -210,14 +213,20 @@ def _for_the_mean(
         )
     _check_rank(design, "The")
     setting = design[sorted(design)].drop(columns="Intercept", errors="ignore").to_numpy()
-    draws = sample.measure.shephard(true_scores_given(spec, sample.measure, setting, count, seeds))
-    facts = {"Frontiers drawn": f"{count:,}"}
+    scores = true_scores_given(spec, sample.measure, setting, count, seeds)
+
+    def regress(draws: Floats) -> MeanFit:
+        x, drawn = design.to_numpy(), sample.measure.shephard(draws)
+        return fractional_logit(x, 1 / drawn) if model == "fractional" else linear(x, np.log(drawn))
+
+    found, facts = regress(scores.within), {"Frontiers drawn": f"{count:,}"}
     if model == "fractional":
-        found, distances = mean_regression.fractional_logit(design.to_numpy(), 1 / draws), 1 / (1 / draws).mean(axis=0)
         facts["Mean marginal effect"] = f"{number(found.slope)} times the coefficient"
-    else:
-        found, distances = mean_regression.linear(design.to_numpy(), np.log(draws)), np.exp(np.log(draws).mean(axis=0))
-    return Fit(found.beta, found.uncertainty, found.sigma, distances, len(design), facts)
+    distances = 1 / found.response if model == "fractional" else np.exp(found.response)
+    fit = Fit(found.beta, found.uncertainty, found.sigma, distances, len(design), facts)
+    if scores.beyond is None:
+        return fit
+    return fit._replace(uncertainty=EitherFit(found, regress(scores.beyond)), notes=(OTHER_SIDE,))
 
 
 def _truncated(

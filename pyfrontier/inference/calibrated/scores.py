@@ -1,7 +1,6 @@
 """Plausible true scores: the fit's own measure, against each plausible true technology."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -28,20 +27,6 @@ def true_scores(spec: Specification, measure: Measure, parts: Sequence[str], cou
         task = partial(_score_chain, frontiers, measure, points.take(rows), parts)
         draws[:, rows] = run_chains(task, count, own_seeds)
     return draws
-
-
-def true_scores_given(spec: Specification, measure: Measure, setting: Floats, count: int, seeds: Replicator) -> Floats:
-    """Replications x units: draws of the scores, when mean inefficiency may depend on the columns of `setting`.
-
-    The spec has one frontier. The rows of `setting` and the units of the result are in the canonical order.
-    """
-    order = spec.netputs.canonical_order
-    basis, triangle = np.linalg.qr(np.c_[np.ones(len(order)), setting])
-    is_new = np.abs(triangle.diagonal()) > 1e-8 * np.linalg.norm(triangle, axis=0)
-    standardised = (basis * np.sign(triangle.diagonal()))[:, is_new][:, 1:] * np.sqrt(len(order))
-    frontiers = replace(frontiers_of(spec, measure, spec.netputs.z[order]), setting=standardised)
-    task = partial(_score_chain, frontiers, measure, spec.points(measure).take(order), ["efficiency"])
-    return run_chains(task, count, seeds)[:, :, 0]
 
 
 def true_group_scores(spec: Specification, measure: Measure, groups: Ints, count: int, seeds: Replicator) -> Floats:
