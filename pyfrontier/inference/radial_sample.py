@@ -30,6 +30,10 @@ class RadialSample:
         distances = measure.shephard(spec.evaluate(measure)["efficiency"])
         return cls(spec.estimator.inside_loop(), measure, spec.netputs.z[order], distances[order])
 
+    @property
+    def scores(self) -> Floats:
+        return self.measure.shephard(self.distances)
+
     def moved_to(self, drawn: Floats) -> Floats:
         """A pseudo-sample for each row of `drawn`: the units, moved along their rays to those distances."""
         factor = drawn / self.distances if self.measure.orientation == "input" else self.distances / drawn

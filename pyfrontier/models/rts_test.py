@@ -17,7 +17,7 @@ from pyfrontier.inference.frontier_effects import Effects, returns_to_size
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate, samples_per_block
 from pyfrontier.inference.smoothing import choose_bandwidth, draw_distances
-from pyfrontier.measures.radial import ORIENTATIONS, Radial
+from pyfrontier.measures.radial import ORIENTATIONS
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.results.hypothesis import HypothesisTest
 from pyfrontier.solvers import Solver
@@ -127,11 +127,10 @@ def _choose_method(method: str | None, bandwidth: float | None) -> str:
 def _calibrated(
     spec: Specification, variable: Specification, null: str, side: str, count: int, seeds: Replicator
 ) -> HypothesisTest:
-    measure = Radial(spec.design, side)
-    restricted, free = (each.evaluate(measure)["efficiency"] for each in (spec, variable))
-    require_inefficiency(measure.shephard(restricted), "the test")
+    restricted, free = RadialSample.of(spec, side), RadialSample.of(variable, side)
+    require_inefficiency(restricted.distances, "the test")
     # Returns to scale belong to the technology, so the user's orientation says nothing about the side that wastes.
-    frontiers = replace(frontiers_of(variable, measure, spec.netputs.z[spec.netputs.canonical_order]), orientation=None)
+    frontiers = replace(frontiers_of(variable, free.measure, free.z), orientation=None)
     effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null])
     statistic, drawn = effects.largest()
     facts: dict[str, object] = {
@@ -145,7 +144,7 @@ def _calibrated(
         effects.pvalue(),
         TITLE,
         facts,
-        pd.DataFrame({"efficiency": [restricted.mean(), free.mean()]}, [null, "vrs"]),
+        _means(restricted, free, null),
         drawn,
         _effects=pd.DataFrame(effects.columns(), pd.Index(["smaller", "larger", "all"], name="sizes")),
         _effects_title="Elasticity of productivity to size, on the frontier (above 0: increasing returns)",
@@ -166,14 +165,17 @@ def _smoothed(
     task = partial(_under_null, restricted, free, choose_bandwidth(restricted.distances, bandwidth))
     drawn = replicate(task, seeds, count, samples_per_block(len(free.z)))
     statistic = float((free.distances / restricted.distances).mean())
-    means = [sample.measure.shephard(sample.distances).mean() for sample in (restricted, free)]
     facts: dict[str, object] = {
         **spec.facts(),
         "Null hypothesis": f"{NULLS[null]} returns to scale",
         "Statistic": f"mean {side} scale efficiency, which is small where the null fails",
     }
-    table = pd.DataFrame({"efficiency": means}, [null, "vrs"])
-    return HypothesisTest(statistic, monte_carlo_pvalue(statistic - drawn), TITLE, facts, table, drawn)
+    pvalue = monte_carlo_pvalue(statistic - drawn)
+    return HypothesisTest(statistic, pvalue, TITLE, facts, _means(restricted, free, null), drawn)
+
+
+def _means(restricted: RadialSample, free: RadialSample, null: str) -> pd.DataFrame:
+    return pd.DataFrame({"efficiency": [restricted.scores.mean(), free.scores.mean()]}, [null, "vrs"])
 
 
 def _under_null(

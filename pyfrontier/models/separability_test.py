@@ -13,7 +13,7 @@ from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, regressors
 from pyfrontier.inference.calibrated.scores import frontiers_of
 from pyfrontier.inference.frontier_effects import Effects, shifts
-from pyfrontier.measures.radial import Radial
+from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.measures.specification import specify
 from pyfrontier.results.hypothesis import HypothesisTest
 from pyfrontier.solvers import Solver
@@ -93,18 +93,18 @@ def separability_test(
     spec = specify(
         "separability_test", formula, data, id, Solver(solver, n_jobs, progress), options, context="required"
     )
-    measure, order = Radial(spec.design, orientation), spec.netputs.canonical_order
-    scores = spec.evaluate(measure)["efficiency"][order]
-    splits = _splits(regressors(spec.netputs, data).iloc[order])
+    splits = _splits(regressors(spec.netputs, data).iloc[spec.netputs.canonical_order])
+    sample = RadialSample.of(spec, orientation)
+    require_inefficiency(sample.distances, "the test")
 
-    frontiers = frontiers_of(spec, measure, spec.netputs.z[order])
+    frontiers = frontiers_of(spec, sample.measure, sample.z)
     chain = partial(shifts, np.array(list(splits.values())))
     effects = Effects.drawn(frontiers, chain, replications, Replicator(seed, n_jobs, progress))
     statistic, null = effects.largest()
 
     terms = pd.Index(splits, name="term")
     pvalues = [effects.pvalue(slice(k, k + 1)) for k in range(len(terms))]
-    means = [(scores[~high].mean(), scores[high].mean()) for high in splits.values()]
+    means = [(sample.scores[~high].mean(), sample.scores[high].mean()) for high in splits.values()]
     facts: dict[str, object] = {
         **spec.facts(),
         "Waste lies in": effects.describe_sides(),

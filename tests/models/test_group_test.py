@@ -62,3 +62,13 @@ def test_a_column_that_holds_no_groups_is_refused():
         pf.group_test("y ~ x1", data, group="same")
     with pytest.raises(pf.FrontierError, match="Cut it into bands"):
         pf.group_test("y ~ x1", data, group="size")
+
+
+def test_small_units_are_not_called_efficient_because_nothing_smaller_was_seen():
+    data = pf.simulate((1.0,), 200, seed=1)  # which waste outputs, under constant returns
+    data["small"] = data["x1"] < data["x1"].quantile(0.25)
+    test = pf.group_test("y ~ x1", data, group="small", replications=199)
+    fit = pf.second_stage("y ~ x1 | log(x1)", data)
+    assert pf.group_test("y ~ x1", data, group="small", method="permutation").pvalue < 0.01 and fit.tvalues.iloc[1] > 3
+    assert test.pvalue > 0.05 and fit.pvalues.iloc[1] > 0.05 and "past the sample" in " ".join(str(fit).split())
+    assert fit.conf_int().iloc[1, 0] < 0 < fit.params.iloc[1] < fit.conf_int().iloc[1, 1]

@@ -34,3 +34,8 @@ def test_rare_categories_are_named():
         assert list(run(WASTE, "z + rare", rare=1 * rare).effects.index) == ["z"]
     with pytest.raises(pf.FrontierError, match="at least 10 units with high values"):
         run(WASTE, "rare", rare=1 * rare)
+
+
+def test_efficient_units_are_refused():
+    with pytest.raises(pf.FrontierError, match="Every unit is efficient"):
+        run(0.0)
