@@ -25,6 +25,7 @@ from pyfrontier.models.sfa import sfa
 from pyfrontier.models.windows import windows
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
+from pyfrontier.report import Report
 from pyfrontier.results.regression import Regression
 from pyfrontier.results.scores import Scores
 from pyfrontier.simulation.frontier_study import frontier_study
@@ -38,6 +39,7 @@ __all__ = [
     "FrontierError",
     "FrontierWarning",
     "Regression",
+    "Report",
     "Scenario",
     "Scores",
     "additive",

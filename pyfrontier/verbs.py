@@ -12,15 +12,14 @@ ROLES = ("bad", "fixed")
 class Verb(NamedTuple):
     function: Callable[..., Result]
     roles: tuple[str, ...] = ()  # those that its formula may have
-    command: str | None = None  # its name on the command line
 
 
 VERBS = (
-    Verb(pf.rank, ROLES, "rank"),
-    Verb(pf.select, ROLES, "select"),
-    Verb(pf.dea, ROLES, "dea"),
-    Verb(pf.ocem, ROLES, "ocem"),
-    Verb(pf.sfa, ("fixed",), "sfa"),
+    Verb(pf.rank, ROLES),
+    Verb(pf.select, ROLES),
+    Verb(pf.dea, ROLES),
+    Verb(pf.ocem, ROLES),
+    Verb(pf.sfa, ("fixed",)),
     Verb(pf.russell, ROLES),
     Verb(pf.sbm, ROLES),
     Verb(pf.additive, ROLES),
@@ -32,7 +31,7 @@ VERBS = (
     Verb(pf.order_alpha, ("fixed",)),
     Verb(pf.outliers, ROLES),
     Verb(pf.metafrontier, ROLES),
-    Verb(pf.malmquist, ROLES, "malmquist"),
+    Verb(pf.malmquist, ROLES),
     Verb(pf.luenberger, ROLES),
     Verb(pf.windows, ROLES),
     Verb(pf.network, ROLES),
@@ -41,7 +40,7 @@ VERBS = (
     Verb(pf.group_test, ROLES),
     Verb(pf.second_stage, ROLES),
     Verb(pf.separability_test, ROLES),
-    Verb(pf.efficiency_tree, command="tree"),
-    Verb(pf.study, command="study"),
+    Verb(pf.efficiency_tree),
+    Verb(pf.study),
     Verb(pf.frontier_study),
 )

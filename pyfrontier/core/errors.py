@@ -77,6 +77,12 @@ def listing(items: Iterable[object], most: int = 5) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def percent(share: float) -> str:
+    """The size of a share, in whole percent unless that would read as nothing or as everything."""
+    size = abs(100 * share)
+    return f"{size:,.0f}%" if 1 <= size < 99 or size >= 100 else f"{size:.3g}%"
+
+
 def suggestion(name: object, valid: Iterable[object]) -> str:
     """A sentence that offers the nearest valid names, or else all of them."""
     names = {str(item).casefold(): repr(item) for item in valid}

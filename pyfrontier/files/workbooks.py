@@ -7,12 +7,15 @@ from collections.abc import Mapping
 import pandas as pd
 
 from pyfrontier.core.errors import FileError, OptionError, listing, suggestion
+from pyfrontier.core.records import ABOUT_SHEET
 from pyfrontier.files.grid import TEXT, Grid
 from pyfrontier.files.sheets import Sheet, open_sheets
 
 
 def read_workbook(content: bytes, file: str, sheet: str | int | None) -> Grid:
     sheets = open_sheets(io.BytesIO(content))
+    if sheet is None and ABOUT_SHEET in sheets:
+        sheet = 0
     if sheet is None:
         return _grid(_only_table({name: load() for name, load in sheets.items()}, file), file)
     return _grid(sheets[_sheet_name(sheet, list(sheets), file)](), file)

@@ -168,7 +168,7 @@ class Netputs:
     def facts(self) -> dict[str, str]:
         """The lines that open a summary."""
         terms = [f"{v.role}({v.name})" if v.role else v.name for v in self.design.variables]
-        return {"Outputs": ", ".join(terms[self.m :]), "Inputs": ", ".join(terms[: self.m]), "Units": str(self.units)}
+        return {"Outputs": ", ".join(terms[self.m :]), "Inputs": ", ".join(terms[: self.m]), "Units": self.units.count}
 
     def require_units(self, least: int, model: str) -> None:
         if len(self.z) < least:

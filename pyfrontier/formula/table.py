@@ -10,6 +10,7 @@ import pandas as pd
 
 from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.errors import ColumnError, DataError, OptionError, listing, suggestion
+from pyfrontier.core.records import UnitCount
 
 Data = Any  # a pandas or Polars DataFrame, or a mapping from name to column
 
@@ -116,7 +117,11 @@ class Units:
         table.index = self.rows.copy()
         return table
 
-    def __str__(self) -> str:
-        dropped = self.rows[~self.used]
-        left_out = f"{len(dropped):,} dropped" + (f" for missing values ({listing(dropped)})" if len(dropped) else "")
-        return f"{len(self.labels):,} used, {left_out}"
+    @property
+    def count(self) -> UnitCount:
+        """A summary's line on them."""
+        dropped = self.rows[~self.used].tolist()
+        left_out = f"{len(dropped):,} dropped" + (f" for missing values ({listing(dropped)})" if dropped else "")
+        line = UnitCount(f"{len(self.labels):,} used, {left_out}")
+        line.dropped = dropped
+        return line

@@ -76,6 +76,10 @@ class Measure(ABC):
             return values
         return 1 / values if self.higher_is_better else np.maximum(values, 0.0)
 
+    def meaning(self, score: float) -> str:
+        """A sentence that tells a unit's manager what its score amounts to, if one can."""
+        return ""
+
     def explain(self, netputs: Netputs, scores: Floats) -> list[str]:
         """A sentence for each reason why some of these scores are infinite."""
         return reasons(netputs, (np.isinf(scores), "the other units cannot match it by changing only what is scored"))

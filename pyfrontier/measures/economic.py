@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats
+from pyfrontier.core.errors import percent
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.amounts import Amounts, columns_named, per_variable
 from pyfrontier.measures.base import Measure, at_projection
@@ -70,6 +71,13 @@ class Economic(Measure):
     def benchmarks(self, technology: Technology, points: Points, projection: Floats) -> Benchmarks:
         """What has no price stays as it is."""
         return at_projection(technology, points, projection)
+
+    def meaning(self, score: float) -> str:
+        if self.goal == "profit" or not 0 < score < np.inf or score == 1:
+            return ""
+        held = "outputs" if self.goal == "cost" else "inputs"
+        change = f"{percent(score - 1)} {'lower' if score < 1 else 'higher'}"
+        return f"With the same {held} and prices, the {self.goal} of best practice would be {change}."
 
     def _optimise(self, technology: Technology, points: Points) -> tuple[Floats, Floats]:
         """Maximise prices . netputs over the priced quantities, with the others held. Returns it and those netputs."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats
 from pyfrontier.core.checks import check_choice
-from pyfrontier.core.errors import FormulaError, OptionError
+from pyfrontier.core.errors import FormulaError, OptionError, listing, percent
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure, reasons
 from pyfrontier.measures.reference import Reference
@@ -79,6 +79,15 @@ class Radial(Oriented):
 
     def slack_origin(self, points: Points, projection: Floats) -> Floats:
         return projection
+
+    def meaning(self, score: float) -> str:
+        if not 0 < score < np.inf or score == 1:
+            return ""
+        names = listing(np.compress(self.scaled, self.design.names).tolist(), 20)
+        change = f"{percent(score - 1)} {'less' if score < 1 else 'more'}"
+        if self.orientation == "input":
+            return f"Best practice would make the same outputs with {change} of each input ({names})."
+        return f"From the same inputs, best practice would make {change} of each output ({names})."
 
     def explain(self, netputs: Netputs, scores: Floats) -> list[str]:
         side = self.orientation

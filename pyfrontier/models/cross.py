@@ -81,6 +81,11 @@ class CrossEfficiency(Scores):
     _measure: PeerAppraisal
 
     @property
+    def _other_tables(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The matrix grows as the square of the units, so a large one is saved only when asked for by name."""
+        return ("group_means", "matrix") if len(self._scores) <= 300 else ("group_means",)
+
+    @property
     def matrix(self) -> pd.DataFrame:
         """Each unit's efficiency (rows) at each rater's multipliers (columns). Under `by`, only in its own group."""
         spec, n = self._spec, len(self._scores)

@@ -20,7 +20,7 @@ from pyfrontier.results.score_intervals import CALIBRATED, Request, require_inef
 from pyfrontier.results.scores import Scores
 from pyfrontier.results.scores_summary import group_means
 from pyfrontier.solvers import Solver
-from pyfrontier.technology.base import snapped
+from pyfrontier.technology.base import Technology, snapped
 
 
 @entry_point
@@ -111,6 +111,26 @@ def metafrontier(
 
 class MetafrontierScores(Scores):
     """Scores whose bootstrap draws a frontier for each group, and takes the metafrontier to be the one round them."""
+
+    @property
+    def group_means(self) -> pd.DataFrame:
+        """For each group, the means of its two scores and of its gap ratio, and the number of its units."""
+        return self._tables["Means by group"].copy()
+
+    @property
+    def _plot_groups(self) -> pd.Series | None:
+        if self._spec.by is not None:
+            return super()._plot_groups
+        return pd.Series(self._evaluation["group"], name=self.group_means.index.name)
+
+    @property
+    def _plot_frontiers(self) -> dict[str, Technology]:
+        if self._spec.by is not None:
+            return super()._plot_frontiers
+        spec, group = self._spec, pd.Categorical(self._evaluation["group"])
+        own = Reference.own_group(spec.netputs.z, group.codes).fit(spec.estimator)
+        names = [f"group {name}" for name in group.categories]
+        return dict(zip([*names, "metafrontier"], [*own, *spec.technologies], strict=True))
 
     def _bootstrap(self, measure: Measure, request: Request, seeds: Replicator) -> Bootstrap:
         if measure is not self._measure or request.method != "calibrated":

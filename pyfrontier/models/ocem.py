@@ -137,6 +137,8 @@ class OcemScores(Scores):
 
     _measure: Radial
 
+    _other_tables = (*Scores._other_tables, "tuning")
+
     @property
     def mu(self) -> float:
         """The offset of the hyperplanes, in scaled units."""

@@ -1,6 +1,8 @@
 """A screen for units that lie suspiciously far beyond the others."""
 
+from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,9 +17,13 @@ from pyfrontier.measures.radial import ORIENTATIONS, Radial, check_scalable
 from pyfrontier.measures.reference import Reference
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.measures.super_efficiency import leave_one_out
+from pyfrontier.report import unit_plots
 from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.base import Points, Technology
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SUSPECTS = 0.05
 
@@ -116,7 +122,26 @@ def outliers(
     flagged &= (alone > threshold) | (columns["hidden_by"] != "")
     table = pd.DataFrame(columns, spec.netputs.units.labels)[flagged].sort_values("unmasked", ascending=False)
     tables = {f"Flagged: {len(table):,} (inf: no mix of the other units is comparable)": table}
-    return Scores(spec, Lead(spec.design), columns | {"flagged": flagged}, tables)
+    return OutlierScreen(spec, Lead(spec.design), columns | {"flagged": flagged}, tables, threshold)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OutlierScreen(Scores):
+    """Scores with the `threshold` that flags a unit."""
+
+    threshold: float = np.inf
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the units from the most suspect down, with the threshold and the names of those flagged."""
+        table = pd.DataFrame(self._evaluation, self._spec.netputs.units.labels).sort_values("unmasked", ascending=False)
+        place = pd.Series(np.arange(1, len(table) + 1), table.index, name="units, from the most suspect down")
+        lead = table["unmasked"].rename("factor by which a unit beats the others")
+        infinite = f" ({np.isinf(lead).sum()} infinite, not shown)" if np.isinf(lead).any() else ""
+        ax = unit_plots.against(place, lead, None, self._measure.title + infinite, ax)
+        ax.set_xscale("log")  # which gives the first few units room for their names
+        unit_plots.threshold(ax, self.threshold, f"threshold {self.threshold:g}", "y")
+        unit_plots.name_points(ax, place[table["flagged"]], lead[table["flagged"]])
+        return ax
 
 
 def _screen(spec: Specification, technology: Technology, alone: Floats, m: int) -> Columns:

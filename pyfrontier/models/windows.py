@@ -122,6 +122,9 @@ class Windows(Result):
     _runs: Ints  # the first and last period of each score's window
     _scores: Floats
 
+    _main_table = "scores"
+    _other_tables = ("averages", "by_unit", "by_period")
+
     efficiency = Column("The score of a unit in a period, against one window.")
     delta = Column("The directional distance of a unit in a period, against one window.")
 

@@ -11,7 +11,7 @@ import pandas as pd
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_between
 from pyfrontier.core.entry import entry_point, generator
-from pyfrontier.core.errors import OptionError
+from pyfrontier.core.errors import UnavailableError
 from pyfrontier.core.replication import Replicator
 from pyfrontier.measures.specification import Specification
 from pyfrontier.ranking import tables
@@ -43,6 +43,8 @@ class Ranking(Result):
     _settings: Settings
     _seed: int | None
     _ordering: Ordering
+
+    _other_tables = ("steps", "by_group")
 
     @property
     def call(self) -> str:
@@ -82,7 +84,7 @@ class Ranking(Result):
     def by_group(self) -> pd.DataFrame:
         """Under `by=`, the ranks that each group gives on its own, with a column for each."""
         if self._specification.by is None:
-            raise OptionError("This ranking has no groups. Give pf.rank a column as by=.")
+            raise UnavailableError("This ranking has no groups. Give pf.rank a column as by=.")
         return self._by_group.copy()
 
     def to_frame(self) -> pd.DataFrame:

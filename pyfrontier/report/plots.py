@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pyfrontier.core.arrays import Floats
 from pyfrontier.core.errors import OptionError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_LABELS = 40  # more tick labels than this cannot be read
+SKEWED = 15  # an axis is in logs if the largest value is this many times the median
 
 
 def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
@@ -29,12 +31,32 @@ def axes(ax: "Axes | None", width: float = 6.4, height: float = 4.2) -> "Axes":
 
 def label(text: object, width: int = 32, most_lines: int | None = 3) -> str:
     """A user's words, wrapped and escaped: matplotlib reads $...$ as mathematics, and hides a label such as _name."""
-    wrapped = textwrap.fill(str(text), width, max_lines=most_lines, placeholder="...").replace("$", r"\$")
+    lines = textwrap.wrap(str(text), width)
+    if most_lines is not None and len(lines) > most_lines:
+        lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])[: width - 3] + "..."]
+    wrapped = "\n".join(lines).replace("$", r"\$")
     return " " + wrapped if wrapped.startswith("_") else wrapped
 
 
-def labels(texts: Iterable[object], width: int = 32) -> list[str]:
-    return [label(text, width) for text in texts]
+def labels(texts: Iterable[object], width: int = 32, most_lines: int = 3) -> list[str]:
+    return [label(text, width, most_lines) for text in texts]
+
+
+def is_skewed(values: Floats) -> bool:
+    """Whether a log axis can show the finite values, and shows them better."""
+    finite = values[np.isfinite(values)]
+    return bool(finite.any() and finite.min() >= 0 and finite.max() > SKEWED * np.median(finite[finite > 0]))
+
+
+def set_scale(ax: "Axes", axis: str, values: Floats) -> None:
+    """Put the "x" or the "y" axis in logs, if its values are skewed. It is linear from any zeros to the next value."""
+    if not is_skewed(values):
+        return
+    set_axis_scale = ax.set_xscale if axis == "x" else ax.set_yscale
+    if (values == 0).any():
+        set_axis_scale("symlog", linthresh=10 ** np.floor(np.log10(values[values > 0].min())), linscale=0.5)
+    else:
+        set_axis_scale("log")
 
 
 def distribution(scores: pd.Series, title: str, ax: "Axes | None") -> "Axes":
@@ -43,7 +65,7 @@ def distribution(scores: pd.Series, title: str, ax: "Axes | None") -> "Axes":
     values = scores.to_numpy(dtype=float, na_value=np.nan)
     finite = values[np.isfinite(values)]
     if len(finite):
-        log_scale = finite.min() > 0 and finite.max() > 50 * np.median(finite)
+        log_scale = is_skewed(finite) and finite.min() > 0
         count = int(np.clip(2 * np.sqrt(len(finite)), 5, 40))
         bins = np.geomspace(finite.min(), finite.max(), count).tolist() if log_scale else count
         ax.hist(finite, bins, edgecolor="white")
@@ -66,6 +88,7 @@ def intervals(centre: pd.Series, low: pd.Series, high: pd.Series, title: str, ax
         ax.set_yticks(places, labels(centre.index))
     else:
         ax.set_ylabel("units, in order")
+    set_scale(ax, "x", np.r_[low.to_numpy(float), high.to_numpy(float)])
     margin = 0.5 + 0.01 * len(centre)
     ax.set(ylim=(len(centre) - 1 + margin, -margin), xlabel=label(centre.name, 60), title=label(title, 60))
     return ax

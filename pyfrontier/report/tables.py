@@ -1,15 +1,14 @@
-"""One table as text, HTML or LaTeX. The users' words stay words in each."""
+"""One table as text or HTML. The users' words stay words in each."""
 
 import html
 import math
-import textwrap
 import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.report.latex import latex_text
+from pyfrontier.report.flat import heading
 
 
 def html_text(text: str) -> str:
@@ -19,7 +18,7 @@ def html_text(text: str) -> str:
 
 def number(value: float) -> str:
     """One number, to four significant digits."""
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
 
 
 @dataclass(frozen=True)
@@ -29,20 +28,24 @@ class Grid:
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]
+    labels: int  # how many of the first columns label the rows
     omitted: int
 
     @classmethod
     def of(cls, frame: pd.DataFrame, most: int | None = None) -> "Grid":
         """Format a frame, or its first `most` rows."""
         shown = frame if most is None else frame.iloc[:most]
+        if shown.index.names == [None] and list(shown.columns[:1]) == ["unit"]:  # the index only counts the rows
+            shown = shown.set_index("unit")
         levels = [shown.index.get_level_values(k) for k in range(shown.index.nlevels)]
         columns = [shown.iloc[:, k] for k in range(shown.shape[1])]
         cells = [[str(label) for label in level] for level in levels] + [_cells(column) for column in columns]
-        titles = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in shown.columns]
         return cls(
-            header=["" if name is None else str(name) for name in shown.index.names] + titles,
+            header=["" if name is None else str(name) for name in shown.index.names]
+            + list(map(heading, shown.columns)),
             rows=[list(row) for row in zip(*cells, strict=True)],
-            numeric=[False] * len(levels) + [column.dtype.kind in "fiu" for column in columns],
+            numeric=[False] * len(levels) + [holds_numbers(column) for column in columns],
+            labels=len(levels),
             omitted=len(frame) - len(shown),
         )
 
@@ -52,7 +55,7 @@ class Grid:
 
     def text(self) -> str:
         lines = [self.header, *self.rows]
-        widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+        widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
         padded = [map(_padded, line, widths, self.numeric) for line in lines]
         return "\n".join([*("  ".join(line).rstrip() for line in padded), self.footer]).rstrip()
 
@@ -70,21 +73,9 @@ class Grid:
         footer = f"\n<p>{self.footer}</p>" if self.omitted else ""
         return f"<table>\n<thead>{row(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody>\n</table>{footer}"
 
-    def latex(self) -> str:
-        """A booktabs tabular."""
-        head = " & ".join(map(_latex_heading, self.header)) + r" \\"
-        body = [" & ".join(map(latex_text, cells)) + r" \\" for cells in self.rows]
-        if self.omitted:
-            body.append(rf"\multicolumn{{{len(self.header)}}}{{l}}{{{self.footer}}} \\")
-        sides = "".join("r" if numeric else "l" for numeric in self.numeric)
-        opening = rf"\begin{{tabular}}{{{sides}}}"
-        return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])
 
-
-def _latex_heading(text: str) -> str:
-    """Long names are stacked, or a few of them would be wider than a page."""
-    lines = [latex_text(line) for line in textwrap.wrap(text, 14, break_long_words=False)]
-    return r"\shortstack[r]{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
+def holds_numbers(column: pd.Series) -> bool:
+    return column.dtype.kind in "fiu" or pd.api.types.infer_dtype(column) in ("floating", "mixed-integer-float")
 
 
 def _cells(column: pd.Series) -> list[str]:
@@ -92,15 +83,15 @@ def _cells(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
         return [_mixed_cell(value) for value in column.tolist()]
     values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0  # adding zero turns -0.0 into 0.0
-    decimals = _decimals(np.abs(values[np.isfinite(values)]))
-    smallest = 10.0**-decimals
+    places = decimals(np.abs(values[np.isfinite(values)]))
+    smallest = 10.0**-places
 
     def cell(value: float) -> str:
         if math.isnan(value):
             return ""
         if 0 < abs(value) < smallest or abs(value) > 1e15:
             return f"{value:.3g}"
-        return f"{value:,.{decimals}f}"
+        return f"{value:,.{places}f}"
 
     return [cell(value) for value in values.tolist()]
 
@@ -111,7 +102,7 @@ def _mixed_cell(value: object) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
-def _decimals(sizes: np.ndarray) -> int:
+def decimals(sizes: np.ndarray) -> int:
     """Four for numbers up to 1, fewer for larger ones, and none for counts."""
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
     if typical > 1 and (sizes == sizes.round()).all():
@@ -119,7 +110,7 @@ def _decimals(sizes: np.ndarray) -> int:
     return int(np.clip(4 - math.log10(typical), 0, 4))
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
     """In a terminal, where an East Asian character takes two places."""
     if text.isascii():
         return len(text)
@@ -127,5 +118,5 @@ def _width(text: str) -> int:
 
 
 def _padded(text: str, width: int, right: bool) -> str:
-    gap = " " * (width - _width(text))
+    gap = " " * (width - display_width(text))
     return gap + text if right else text + gap

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,9 @@ class Bootstrap(Result):
     _method: str
     _notes: Sequence[str] = ()
     _flags: Columns = field(default_factory=dict)
+
+    _main_table = "intervals"
+    _other_tables: ClassVar[tuple[str, ...]] = ("group_means",)
 
     efficiency = Column("The score itself.")
     inefficiency = Column("The additive or profit score itself.")

@@ -44,6 +44,8 @@ class NetworkScores(Result):
     higher_is_better: ClassVar[bool] = True
     _part: ClassVar[str] = "stage"
 
+    _main_table = "scores"
+
     @property
     def efficiency(self) -> pd.Series:
         """The overall score, from 0 to 1. It is unique."""
@@ -119,6 +121,8 @@ class DynamicScores(NetworkScores):
     _free: Sequence[int] = ()  # the columns of the free carry-overs, in the periods that they leave
 
     _part = "period"
+
+    _other_tables = ("adjusted",)
 
     @property
     def periods(self) -> pd.DataFrame:

@@ -34,6 +34,9 @@ class Productivity(Result):
     _points: Points
     _parts: pd.DataFrame  # they add up; for the Malmquist index they are logs
 
+    _main_table = "changes"
+    _other_tables = ("by_period", "by_unit", "cumulative", "cumulative_mean")
+
     malmquist = Column("The index. Above 1 is growth.")
     luenberger = Column("The indicator. Above 0 is growth.")
     efficiency_change = Column("The part that comes from nearing the frontier.")
@@ -149,6 +152,10 @@ class Productivity(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the mean change since the first period, with its two parts, and return the axes."""
         return plots.lines(self.cumulative_mean.iloc[:, :3], self._title, "cumulative change", ax)
+
+    def _printed_table(self) -> pd.DataFrame:
+        overall = self.mean.to_frame().T.set_axis(pd.MultiIndex.from_tuples([("Mean", "")], names=["from", "to"]))
+        return pd.concat([self.by_period.rename(index=str), overall])
 
     @property
     def _in_logs(self) -> bool:

@@ -24,6 +24,8 @@ class ProductivityBootstrap(Bootstrap):
 
     _panel: Panel = field(kw_only=True)
 
+    _other_tables = ("by_period", "by_unit", "cumulative_mean")
+
     @property
     def by_period(self) -> pd.DataFrame:
         """The columns of `mean` for each pair of periods."""

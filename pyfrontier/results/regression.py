@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -56,6 +56,9 @@ class Regression(Result):
     _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     _notes: Sequence[str] = ()
     _axis_label: str = "coefficient"
+
+    _main_table = "coefficients"
+    _other_tables: ClassVar[tuple[str, ...]] = ("efficiency",)
 
     @property
     def params(self) -> pd.Series:

@@ -71,7 +71,7 @@ def unit_layout(spec: Specification, measure: Measure, found: Columns) -> Layout
         sizes = found[measure.goal]
     else:
         sizes = size_shares(spec.netputs.z[:, scored_variables(measure)])
-    facts = {"Fit": spec.call, "Units": spec.netputs.units}
+    facts = {"Fit": spec.call, "Units": spec.netputs.units.count}
     return Layout(spec.table, sizes, None if spec.by is None else spec.groups, facts)
 
 

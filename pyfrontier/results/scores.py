@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Columns, Floats
+from pyfrontier.core.checks import check_flag
 from pyfrontier.core.entry import entry_point
-from pyfrontier.core.errors import UnavailableError, warn
+from pyfrontier.core.errors import DataError, OptionError, UnavailableError, warn
 from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.measures.base import Measure
@@ -20,13 +21,15 @@ from pyfrontier.measures.restricted import Restricted
 from pyfrontier.measures.scale import RETURNS, radial_solution, scale_analysis
 from pyfrontier.measures.specification import Specification
 from pyfrontier.measures.super_efficiency import leave_one_out
-from pyfrontier.report import Result, Summary, beside, plots
+from pyfrontier.report import Report, Result, Summary, apart_from, beside, plots, unit_plots
 from pyfrontier.results.bootstrap import Bootstrap
 from pyfrontier.results.columns import Column
 from pyfrontier.results.frontier_plot import plot_frontiers
 from pyfrontier.results.peers import find_targets, peer_links
 from pyfrontier.results.score_intervals import Request, bootstrap_scores
-from pyfrontier.results.scores_summary import projection_table, summarise
+from pyfrontier.results.scores_summary import group_means, projection_table, score_names, summarise
+from pyfrontier.results.unit_pages import UnitPages, find_unit
+from pyfrontier.technology.base import Technology
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,6 +54,9 @@ class Scores(Result):
     _measure: Measure
     _evaluation: Columns
     _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further ones for the summary
+
+    _main_table = "scores"
+    _other_tables: ClassVar[tuple[str, ...]] = ("peers", "targets", "slacks", "multipliers", "scale", "group_means")
 
     efficiency = Column("1 on the frontier. `higher_is_better` tells on which side of 1 the other units lie.")
     inefficiency = Column("Of the additive and profit measures: 0 on the frontier, and positive inside it.")
@@ -241,6 +247,18 @@ class Scores(Result):
         kinds = pd.Categorical.from_codes(self._scale["returns"], RETURNS)
         return self._spec.netputs.units.series(kinds, "returns_to_scale")
 
+    @property
+    def scale(self) -> pd.DataFrame:
+        """`scale_efficiency` and `returns_to_scale` as one table."""
+        return self.scale_efficiency.to_frame().assign(returns_to_scale=self.returns_to_scale.array)
+
+    @property
+    def group_means(self) -> pd.DataFrame:
+        """For each value of `by`, the means of the finite scores and the number of units."""
+        if self._spec.by is None:
+            raise UnavailableError("These units have no groups. Fit with by=, or take the mean of the scores.")
+        return group_means({name: self._evaluation[name] for name in score_names(self._evaluation)}, *self._spec.groups)
+
     @entry_point
     def bootstrap(
         self,
@@ -306,21 +324,62 @@ class Scores(Result):
         """The call, the distribution of the scores, and the first units."""
         return summarise(self._spec, self._measure, self._evaluation, self.to_frame(), self._tables)
 
+    @entry_point
+    def report(self, unit: object = None, *, bootstrap: Bootstrap | bool = True) -> Report:
+        """Write a page that tells a unit's manager how it did, whom to learn from, and what to aim at.
+
+        Parameters
+        ----------
+        unit : label, optional
+            The unit's id, or else its label in the index. By default every unit gets a page. An id that repeats, as
+            in a panel, gets one for each of its rows.
+        bootstrap : Bootstrap or bool
+            Where the score's interval comes from: a result of this fit's `bootstrap`, by default one with the default
+            options, which is run once. False leaves the interval out, and saves that time.
+
+        Returns
+        -------
+        Report
+            It prints as text, and has `to_html()` and `save(path)`. A page has the score with its interval and rank,
+            each variable's actual and target value, and the peers with their weights.
+
+        Examples
+        --------
+        >>> fit = pf.dea("y ~ x", {"name": ["Ash", "Elm"], "x": [2, 4], "y": [2, 2]}, id="name")
+        >>> fit.report("Elm", bootstrap=False).pages[0].opening[1]
+        'It ranks 2 of 2. The middle unit has 0.75.'
+        """
+        rows = range(len(self._scores)) if unit is None else find_unit(self._spec.netputs.units, unit).tolist()
+        projects, has_peers = self._measure.projects, self._measure.projects and self._spec.estimator.envelops
+        targets, links = self._targets["target"] if projects else None, self._links if has_peers else None
+        pages = UnitPages(self._spec, self._measure, self._scores, targets, links, self._intervals(bootstrap))
+        return Report([pages.page(row) for row in rows], self.summary(), self.tables if unit is None else dict)
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the distribution of the first score on `ax`, or on a new figure, and return the axes."""
-        first = next(iter(self._evaluation))
-        return plots.distribution(pd.Series(self._evaluation[first], name=first), self._measure.title, ax)
+        """Draw the first score on `ax`, or on a new figure, and return the axes.
+
+        Up to 40 units are ranked by name. More are shown as a box for each group, or as a histogram.
+        """
+        first, title, groups = next(iter(self._evaluation)), self._measure.title, self._plot_groups
+        scores = pd.Series(self._evaluation[first], self._spec.netputs.units.labels, name=first)
+        if len(scores) <= plots.MOST_LABELS:
+            order = np.argsort(-scores.to_numpy() if self.higher_is_better else scores.to_numpy(), kind="stable")
+            return unit_plots.ranked(scores.iloc[order], None if groups is None else groups.iloc[order], title, ax)
+        return plots.distribution(scores, title, ax) if groups is None else unit_plots.boxes(scores, groups, title, ax)
 
     @entry_point
     def plot_frontier(self, x: str | None = None, y: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the frontier over the data.
 
-        With more than two variables it is a slice, with the others at their means, so units can appear above it.
+        With more than two variables it is a slice, so units can appear above it. The other variables are at their
+        means, or if they grow with `x`, on their trend. Efficient units are named where there is room, and skewed
+        variables get a log axis.
 
         Parameters
         ----------
         x, y : str, optional
-            An input and an output; by default the first of each.
+            An input or a bad output, and an output; by default the first input and the first good output. If `y` is
+            a bad output, the frontier is the least of it, and `x` may be any variable.
         ax : matplotlib Axes, optional
             By default those of a new figure.
 
@@ -334,14 +393,58 @@ class Scores(Result):
         'AREA'
         """
         self._require_projection("frontier to draw")
-        return plot_frontiers(self._spec, x, y, ax)
+        efficient = np.flatnonzero(self._scores == self._measure.on_frontier)
+        return plot_frontiers(self._spec.netputs, self._plot_frontiers, self._plot_groups, efficient, (x, y), ax)
 
     def _bootstrap(self, measure: Measure, request: Request, seeds: Replicator) -> Bootstrap:
         return bootstrap_scores(self._spec, measure, request, seeds)
 
+    def _intervals(self, bootstrap: Bootstrap | bool) -> Bootstrap | str:
+        """For a report: the intervals, or the sentence that stands in their place."""
+        if not isinstance(bootstrap, Bootstrap):
+            check_flag("bootstrap", bootstrap)
+            return self._default_bootstrap if bootstrap and self._measure.projects else ""
+        name = self._measure.name
+        if name not in (theirs := bootstrap.to_frame()) or not theirs[name].equals(self.to_frame()[name]):
+            raise OptionError("This bootstrap is of other scores. Pass a result of the same fit's bootstrap().")
+        return bootstrap
+
+    @cached_property
+    def _default_bootstrap(self) -> Bootstrap | str:
+        solver = self._spec.estimator.solver
+        try:
+            return self.bootstrap(n_jobs=solver.threads, progress=solver.progress)
+        except (DataError, OptionError) as error:
+            return f"The score has no interval. {error}"
+
+    def _saved_table(self, name: str) -> pd.DataFrame:
+        """Under `by`, ids repeat, so a saved table of units opens with the group."""
+        table, by = super()._saved_table(name), self._spec.by
+        if by is not None and (name == "peers" or table.index.equals(self._spec.netputs.units.rows)):
+            groups = self.to_frame().iloc[:, 0]
+            table.insert(0, apart_from(by, table), (groups.iloc[table["row"]] if name == "peers" else groups).array)
+        return table
+
     def _pictures(self) -> list[Callable[[], "Axes"]]:
-        has_curve = self._measure.projects and (self._spec.design.signs > 0).any()
-        return [self.plot, self.plot_frontier] if has_curve else [self.plot]
+        design = self._spec.design
+        if not (self._measure.projects and (design.signs > 0).any()):
+            return [self.plot]
+        bad = np.compress(design.has_role("bad"), design.names).tolist()
+        return [self.plot, self.plot_frontier, *(partial(self.plot_frontier, x=name) for name in bad)]
+
+    @property
+    def _plot_groups(self) -> pd.Series | None:
+        """The category of each unit, if they fall into groups."""
+        if self._spec.by is None:
+            return None
+        return pd.Series(pd.Categorical.from_codes(*self._spec.groups), name=self._spec.by)
+
+    @property
+    def _plot_frontiers(self) -> dict[str, Technology]:
+        """By the name of each in a legend."""
+        spec = self._spec
+        names = [spec.estimator.name] if spec.by is None else [f"{spec.by} {value}" for value in spec.groups[1]]
+        return dict(zip(names, spec.technologies, strict=True))
 
     @property
     def _scores(self) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Columns, Floats
+from pyfrontier.core.arrays import Bools, Columns, Floats
 from pyfrontier.formula import Netputs
 from pyfrontier.measures.base import Measure
 from pyfrontier.measures.directional import Directional
@@ -14,6 +14,9 @@ from pyfrontier.measures.specification import Specification
 from pyfrontier.report import Summary, beside, quartiles
 
 CROWDED = 0.4  # with this share of units efficient, the summary suggests fewer variables
+PROJECTION = (
+    "A projection is where the distance leads. It is not the target, which also takes up any slack: see .targets."
+)
 
 
 def summarise(
@@ -21,7 +24,7 @@ def summarise(
 ) -> Summary:
     scores, facts = found[measure.name], spec.facts()
     notes = measure.explain(spec.netputs, scores)
-    names = [name for name, values in found.items() if values.ndim == 1 and values.dtype.kind == "f"]
+    names = score_names(found)
     tables = {"Distribution": quartiles(table[names]), **further}
     if spec.by is not None:
         tables[f"Means by {spec.by}"] = group_means({name: found[name] for name in names}, *spec.groups)
@@ -42,15 +45,33 @@ def summarise(
             "Inputs and outputs both have negative values, so there is no radial score. "
             "For one from 0 to 1, take 1 less the delta of .ddf('range')."
         )
-        tables["Projection along the mean unit"] = projection_table(spec.netputs, scores, found["projection"])
+        tables["Directional distances, along the mean unit"] = _with_projection(
+            spec, {"delta": scores}, found["projection"]
+        )
+        notes.append(PROJECTION)
     elif isinstance(measure, Radial) and len(names) == 1:
         delta = 1 - scores if measure.orientation == "input" else scores - 1
         projection = np.where(np.isfinite(scores)[:, None], found["projection"], np.nan)
-        title = f"Directional distance and projection, along each unit's own {measure.orientation}s"
-        tables[title] = projection_table(spec.netputs, delta, projection)
+        title = f"Directional distances, along each unit's own {measure.orientation}s"
+        tables[title] = _with_projection(spec, {"efficiency": scores, "delta": delta}, projection, measure.scaled)
+        notes.append(PROJECTION)
     else:
         tables["Units"] = table
     return Summary(f"{measure.title} ({spec.estimator.name})", facts, tables, notes)
+
+
+def score_names(found: Columns) -> list[str]:
+    """The columns that have a mean."""
+    return [name for name, values in found.items() if values.ndim == 1 and values.dtype.kind == "f"]
+
+
+def _with_projection(
+    spec: Specification, scores: Columns, projection: Floats, moving: Bools | None = None
+) -> pd.DataFrame:
+    """Only the variables that move are shown, since the others would just repeat the data."""
+    values, names = spec.netputs.as_data(projection), spec.netputs.names
+    shown = range(len(names)) if moving is None else np.flatnonzero(moving).tolist()
+    return spec.table(scores | {f"projected {names[k]}": values[:, k] for k in shown})
 
 
 def group_means(columns: Columns, codes: np.ndarray, labels: pd.Index) -> pd.DataFrame:

@@ -43,6 +43,8 @@ class StochasticFrontier(NoisyFrontier):
     _posterior: Posterior
     _averages: bool  # whether the coefficients' intervals may come from the posterior
 
+    _other_tables = ("efficiency", "frontier", "elasticities")
+
     @property
     def sigma_u(self) -> float | pd.Series:
         """The scale of u before truncation, or the exponential's mean. With determinants in it, one for each row."""

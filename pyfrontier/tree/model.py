@@ -144,6 +144,8 @@ class EfficiencyTree(Result):
     _folds: int
     _replicator: Replicator
 
+    _other_tables = ("rules", "accuracy", "confusion")
+
     @property
     def edges(self) -> list[float]:
         """Class k holds the scores above edges[k - 1], up to edges[k]."""
@@ -223,17 +225,19 @@ class EfficiencyTree(Result):
             notes.insert(0, "No test separates the classes, so the tree is one rule.")
         return Summary("Efficiency tree (C4.5)", facts, tables, notes)
 
-    def plot(self, ax: "Axes | None" = None, leaves: int = 24) -> "Axes":
-        """The tree, down to the depth at which it still has at most `leaves` ends."""
+    def plot(self, ax: "Axes | None" = None, leaves: int = 10) -> "Axes":
+        """The tree, down to the depth at which it still has at most `leaves` ends, and half as many levels."""
         tree, nodes = self._tree, list(self._tree.walk())
         depths, is_leaf = np.array([(depth, tree.attribute[node] == LEAF) for node, _, depth in nodes]).T
         ends = np.bincount(depths, 1 - is_leaf) + np.bincount(depths, is_leaf).cumsum()
-        deepest, boxes = max((ends <= leaves).sum() - 1, 1), {}
+        deepest, boxes = max(min((ends <= leaves).sum() - 1, leaves // 2), 1), {}
         for node, parent, depth in nodes:
             if depth <= deepest:
                 label, units, right = rules.verdict(tree, node, parent)
                 test = rules.test(tree, self._features, parent, node) if node else "all units"
-                outcome = f"{'' if tree.attribute[node] == LEAF else 'mostly '}class {label} ({right:g} of {units:g})"
+                outcome = (
+                    f"{'' if tree.attribute[node] == LEAF else 'mostly '}class {label}\n{right:g} of {units:g} units"
+                )
                 boxes[node] = diagram.Box(parent, depth, test, outcome, label / len(self._classes))
         title = "Efficiency tree (top levels; .text has all)" if deepest < depths.max() else "Efficiency tree"
         return diagram.tree(boxes, title, ax)

@@ -2,9 +2,11 @@
 
 import dataclasses
 import html.parser
+import inspect
 import json
 import pickle
 import re
+from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -132,9 +134,21 @@ def test_names_stay_text_in_html_and_latex(result):
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "json", "tex"])
 def test_every_result_saves(result, ending, tmp_path):
     result.save(path := tmp_path / f"out.{ending}")
-    readers = {"csv": pd.read_csv, "xlsx": pd.read_excel, "json": pd.read_json}
-    rows = len(readers[ending](path)) if ending in readers else path.read_text().count("\\\\\n") - 1
-    assert rows == len(result.to_frame())
+    readers = {"csv": pd.read_csv, "xlsx": partial(pd.read_excel, engine="calamine"), "json": pd.read_json}
+    if ending in readers:
+        assert len(readers[ending](path)) == len(result.to_frame())
+    else:
+        first_panel = path.read_text().split("\\end{")[0]
+        printed = len(result.by_period) + 1 if hasattr(result, "technical_change") else len(result.to_frame())
+        assert first_panel.count("\\\\\n") - 1 == printed
+
+
+def test_a_workbook_holds_every_table(result):
+    tables = result.tables()
+    for name, _ in inspect.getmembers(type(result), lambda member: isinstance(member, property)):
+        found = None if name.startswith("_") or name == "super_efficiency" else getattr(result, name, None)
+        if isinstance(found, pd.DataFrame) and not found.empty:
+            assert any(set(found) <= set(table) and len(found) == len(table) for table in tables.values()), name
 
 
 def test_names_stay_text_in_files(tmp_path):
