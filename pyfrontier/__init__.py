@@ -33,7 +33,7 @@ from pyfrontier.simulation.ranking_study import study
 from pyfrontier.simulation.scenario import Scenario, simulate
 from pyfrontier.tree.model import efficiency_tree
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "FrontierError",

@@ -18,6 +18,10 @@ def test_examples_print_what_the_page_shows(page):
     assert [link for link in re.findall(r"]\(([\w./-]+)[#)]", text) if not (page.parent / link).exists()] == []
 
 
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {pf.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+
+
 def test_the_reference_lists_every_public_name():
     reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [name for name in pf.__all__ if f"`pf.{name}" not in reference] == []

@@ -90,7 +90,7 @@ def sfa(
         The column of periods.
     panel : {"pooled", "invariant", "decay"}, optional
         Whether each row has its own u, a unit's rows share one, or they share one times exp(-eta (t - T)). By default
-        "invariant" if the ids repeat, and "decay" if there is also a `time`, but "pooled" with terms after |.
+        "invariant" if the ids repeat, and "decay" if there is also a `time`, but "pooled" with terms after `|`.
     intervals : {"averaged", "wald"}
         For the coefficients. Where the ratio of inefficiency to noise is in doubt, "averaged" allows for
         that in `conf_int` and `pvalues`. "wald" always takes them from `bse`, which covers too seldom in small samples.
