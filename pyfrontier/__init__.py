@@ -22,6 +22,7 @@ from pyfrontier.models.sbm import sbm
 from pyfrontier.models.second_stage import second_stage
 from pyfrontier.models.separability_test import separability_test
 from pyfrontier.models.sfa import sfa
+from pyfrontier.models.stoned import stoned
 from pyfrontier.models.windows import windows
 from pyfrontier.ranking.model import rank
 from pyfrontier.ranking.selection import select
@@ -72,6 +73,7 @@ __all__ = [
     "separability_test",
     "sfa",
     "simulate",
+    "stoned",
     "study",
     "windows",
 ]

@@ -20,6 +20,7 @@ VERBS = (
     Verb(pf.dea, ROLES),
     Verb(pf.ocem, ROLES),
     Verb(pf.sfa, ("fixed",)),
+    Verb(pf.stoned, ("fixed",)),
     Verb(pf.russell, ROLES),
     Verb(pf.sbm, ROLES),
     Verb(pf.additive, ROLES),

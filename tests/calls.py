@@ -30,5 +30,6 @@ def call(function, formula=FORMULA, data=DATA, **options):
     given = {name: needed[name] for name in takes if name in needed and takes[name].default is inspect.Parameter.empty}
     given |= {name: 20 for name in takes if name.endswith("replications")}
     given |= {"width": 2} if function is pf.windows else {}
+    formula = formula.replace("y1 + y2", "I(y1 + y2)") if function is pf.stoned else formula
     context = " | wage" if function in (pf.second_stage, pf.separability_test) else ""
     return function(formula + context, data, **given | options)

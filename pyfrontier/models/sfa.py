@@ -10,7 +10,7 @@ from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice, check_size
 from pyfrontier.core.entry import call_text, entry_point
 from pyfrontier.core.errors import DataError, FormulaError, OptionError, listing, warn
-from pyfrontier.formula import Context, Data, Design, Netputs, netputs
+from pyfrontier.formula import Context, Data, Design, Netputs, Variable, netputs
 from pyfrontier.inference.uncertainty import Uncertainty, Wald
 from pyfrontier.measures.amounts import Amounts
 from pyfrontier.results.stochastic_frontier import StochasticFrontier
@@ -162,7 +162,7 @@ def _columns(option: str, names: object) -> list[str]:
 
 
 def _equation(design: Design, orientation: str | None, prices: Amounts | list[str]) -> Equation:
-    refuse_logs(design, "pf.sfa")
+    refuse_logs(design.variables, "pf.sfa")
     if orientation is None:
         orientation = "output" if design.side("output").sum() == 1 and not prices else "input"
     check_choice("orientation", orientation, ("input", "output"))
@@ -183,9 +183,9 @@ def _equation(design: Design, orientation: str | None, prices: Amounts | list[st
     return Equation(design, orientation, prices or [])
 
 
-def refuse_logs(design: Design, verb: str) -> None:
+def refuse_logs(variables: Sequence[Variable], verb: str) -> None:
     """Other programs want logs in the formula, and the log of a log would be a wrong answer that looks right."""
-    for variable in design.variables:
+    for variable in variables:
         if variable.is_expression and re.fullmatch(r"(np\.)?log(2|10)?\([^()]*\)", variable.name):
             raise FormulaError(f"{verb} takes logs itself. Write {variable.columns[0]!r} in place of {variable.name}.")
 

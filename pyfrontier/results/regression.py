@@ -123,6 +123,9 @@ class Regression(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """The coefficient table, with 95% intervals."""
+        return self._coefficient_table()
+
+    def _coefficient_table(self) -> pd.DataFrame:
         bounds = self.conf_int()
         table = {"coef": self._params, "se": self.bse, "pvalue": self.pvalues, "low": bounds[0], "high": bounds[1]}
         return pd.DataFrame(table).rename_axis("term")
@@ -131,7 +134,7 @@ class Regression(Result):
         facts = {"Call": self.call, **self._facts}
         if self.llf is not None:
             facts["Log likelihood"] = number(self.llf)
-        table = self.to_frame()
+        table = self._coefficient_table()
         table["signif"] = np.select([table["pvalue"] <= limit for limit in STARS.values()], list(STARS), "")
         tables = {"Coefficients, with 95% intervals": table, **self._tables}
         legend = "Significance: " + ", ".join(f"{stars} {limit}" for stars, limit in STARS.items())
@@ -139,7 +142,7 @@ class Regression(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The coefficients with their intervals."""
-        table = self.to_frame()
+        table = self._coefficient_table()
         if len(table) > 1:
             table = table.drop("Intercept", errors="ignore")
         centre = table["coef"].rename(self._axis_label)

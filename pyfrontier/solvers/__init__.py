@@ -1,6 +1,6 @@
 """Programs as plain records, and the back ends that solve them."""
 
-from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
+from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution, SparseQuadratic
 from pyfrontier.solvers.solver import Solver
 
-__all__ = ["LinearBatch", "LinearSolution", "OneClassBatch", "OneClassSolution", "Solver"]
+__all__ = ["LinearBatch", "LinearSolution", "OneClassBatch", "OneClassSolution", "Solver", "SparseQuadratic"]

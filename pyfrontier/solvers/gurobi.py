@@ -12,6 +12,7 @@ from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.errors import SolverError
 from pyfrontier.core.licence import SEAT
 from pyfrontier.solvers.general import Answer
+from pyfrontier.solvers.programs import SparseQuadratic
 
 PARAMETERS = {
     "OutputFlag": 0,  # set before the environment starts, this also silences the licence banner
@@ -38,7 +39,7 @@ def licensed(required: bool) -> Iterator["Gurobi"]:
                 for linear in list(backend.live_models):  # Gurobi keeps the seat while any model is left
                     linear.model.dispose()
     except gp.GurobiError as error:
-        raise SolverError(f"Gurobi cannot run this job: {error}. Use solver='auto' or solver='highs'.") from None
+        raise SolverError(f"Gurobi cannot run this job: {error}. Use solver='auto', which needs no licence.") from None
 
 
 class Gurobi:
@@ -64,6 +65,21 @@ class Gurobi:
             objective.addTerms(cost.tolist(), variables)
             model.setObjective(objective)
             return _run(model, variables, model.getConstrs())
+
+    def minimise(self, program: SparseQuadratic, tolerance: float) -> Floats | None:
+        """The solution, or None if the solver gives up."""
+        with gp.Model(env=self.environment) as model:
+            x = model.addMVar(len(program.cost), lb=program.lower, ub=program.upper)
+            for matrix, sense in ((program.inequalities, GRB.GREATER_EQUAL), (program.equalities, GRB.EQUAL)):
+                model.addMConstr(matrix, x, sense, np.zeros(matrix.shape[0]))
+            model.setMObjective(program.hessian / 2, program.cost, 0.0)
+            model.setParam("BarConvTol", tolerance)
+            for method in (2, 1):  # the barrier is the quicker on large programs, and the simplex the steadier
+                model.setParam("Method", method)
+                model.optimize()
+                if model.Status == GRB.OPTIMAL:
+                    return np.array(x.X)
+        return None
 
     def _model(self, matrix: Floats, lower: Floats, upper: Floats, sense: str) -> gp.Model:
         model = gp.Model(env=self.environment)

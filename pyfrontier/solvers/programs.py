@@ -1,14 +1,17 @@
-"""The two shapes of program that the package solves, and their solutions.
+"""The three shapes of program that the package solves, and their solutions.
 
-They are named tuples of contiguous arrays, so that the compiled kernels take them as they are.
+The batches are named tuples of contiguous arrays, so that the compiled kernels take them as they are.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_matrix
 
 
 class LinearBatch(NamedTuple):
@@ -100,6 +103,21 @@ class OneClassBatch(NamedTuple):
 class OneClassSolution(NamedTuple):
     w: Floats  # programs x features
     alpha: Floats  # programs x units
+
+
+class SparseQuadratic(NamedTuple):
+    """One large convex program, whose variables and rows should be of order 1:
+
+    minimise    x . hessian @ x / 2 + cost . x
+    subject to  inequalities @ x >= 0,  equalities @ x = 0,  lower <= x <= upper
+    """
+
+    hessian: "csc_matrix"
+    cost: Floats
+    inequalities: "csc_matrix"
+    equalities: "csc_matrix"
+    lower: Floats
+    upper: Floats
 
 
 def _full(values: ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:

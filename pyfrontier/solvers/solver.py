@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice
-from pyfrontier.core.errors import SolverError
+from pyfrontier.core.errors import SolverError, SpreadError
 from pyfrontier.core.parallel import slices, spread, track, worker_count
 from pyfrontier.solvers import active_set, general, simplex
 from pyfrontier.solvers.pricing import Pricing
-from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution
+from pyfrontier.solvers.programs import LinearBatch, LinearSolution, OneClassBatch, OneClassSolution, SparseQuadratic
+
+if TYPE_CHECKING:
+    from pyfrontier.solvers.gurobi import Gurobi
 
 KERNELS = "compiled kernels"
 _Run = Callable[[general.Backend, Sequence[int]], None]  # solves some of a batch's programs on a back end
@@ -70,6 +75,25 @@ class Solver:
         self._finish(np.isnan(out.w[:, 0]), run)
         return out
 
+    def minimise(self, program: SparseQuadratic, tolerance: float) -> Floats:
+        """Solve a sparse quadratic program. If rounding keeps the solver from the tolerance, it is relaxed to 1e-7."""
+        for attempt in [tolerance, *(looser for looser in (1e-9, 1e-7) if looser > 5 * tolerance)]:
+            if self.name == "auto":
+                from pyfrontier.solvers import piqp
+
+                name, solution = "PIQP", piqp.minimise(program, attempt)
+            else:
+                name, solution = "Gurobi", _on_gurobi(program, attempt, required=True)
+            if solution is not None:
+                self.tally[name] += 1
+                return solution
+        if self.name == "auto":
+            with suppress(SolverError):  # no Gurobi, or no licence for this size
+                if (solution := _on_gurobi(program, tolerance, required=False)) is not None:
+                    self.tally["Gurobi"] += 1
+                    return solution
+        raise SpreadError("The solver cannot reach the precision that this regression needs.")
+
     def _run_simplex(self, batch: LinearBatch, out: LinearSolution) -> None:
         count, (_, rows, n) = len(batch.rhs), batch.reference.shape
 
@@ -112,8 +136,17 @@ def _backend(name: str, required: bool) -> AbstractContextManager[general.Backen
         from pyfrontier.solvers.highs import Highs
 
         return nullcontext(Highs())
+    return _gurobi(required)
+
+
+def _gurobi(required: bool) -> AbstractContextManager["Gurobi"]:
     try:
         from pyfrontier.solvers.gurobi import licensed
     except ImportError:
         raise SolverError("solver='gurobi' needs gurobipy. Run `pip install gurobipy`, or use solver='auto'.") from None
     return licensed(required)
+
+
+def _on_gurobi(program: SparseQuadratic, tolerance: float, required: bool) -> Floats | None:
+    with _gurobi(required) as backend:
+        return backend.minimise(program, tolerance)

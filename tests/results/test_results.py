@@ -33,6 +33,7 @@ PER_UNIT = {
     "ocem bootstrap": lambda d: pf.ocem(F, d, id="unit").bootstrap(5),
     "tree": lambda d: pf.efficiency_tree(F, d, id="unit", folds=2),
     "additive": lambda d: pf.additive(F, d, id="unit"),
+    "stoned": lambda d: pf.stoned(F + " | half", d, id="unit"),
     "russell": lambda d: pf.russell(F, d, id="unit"),
     "by year": lambda d: pf.dea(F, d, id="unit", by="half"),
     "sbm": lambda d: pf.sbm(F, d, id="unit"),
