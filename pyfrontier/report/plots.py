@@ -124,16 +124,3 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, ax: "Axes | None") -> "A
     ax.legend(frameon=False)
     ax.set(xlabel=label(table.index.name or ""), ylabel=label(ylabel), title=label(title, 60))
     return ax
-
-
-def frontier(points: pd.DataFrame, curve: pd.Series, is_slice: bool, ax: "Axes | None") -> "Axes":
-    """A frontier over the units. Further frontiers can be drawn on the same axes."""
-    ax = axes(ax)
-    x, y = points.columns
-    if not ax.collections:  # the units are drawn once, with the first frontier
-        ax.scatter(points[x], points[y], s=float(np.clip(2000 / len(points), 2, 18)), color="0.55", label="units")
-    ax.plot(curve.index, curve.to_numpy(), label=label(curve.name))
-    title = "Frontier, with the other variables at their means" if is_slice else "Frontier"
-    ax.set(xlabel=label(x, 60), ylabel=label(y, 45), title=title)
-    ax.legend(frameon=False, loc="lower right")
-    return ax

@@ -3,16 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.checks import check_choice
 from pyfrontier.core.entry import entry_point
 from pyfrontier.formula import Data, Netputs, as_table
-from pyfrontier.report import plots
+from pyfrontier.report import plots, slices
 from pyfrontier.results.regression import Regression
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class NoisyFrontier(Regression):
     boundary: str | None
     _netputs: Netputs
     _explained: str  # the variable that `frontier` is a value of
+    _name: ClassVar[str]
 
     @property
     def frontier(self) -> pd.Series:
@@ -75,7 +77,7 @@ class NoisyFrontier(Regression):
     def plot_frontier(self, x: str | None = None, y: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the frontier over the data. Noise puts some units beyond it.
 
-        With more than two variables it is a slice, with the others at their means.
+        With more than two variables it is a slice, with the others at typical values.
 
         Parameters
         ----------
@@ -98,7 +100,18 @@ class NoisyFrontier(Regression):
         check_choice("x", x, names[:m])
         check_choice("y", y, names[m:])
         i, j = names.index(x), names.index(y)
-        return plots.frontier(pd.DataFrame({x: values[:, i], y: values[:, j]}), self._curve(i, j), len(names) > 2, ax)
+        units = pd.DataFrame(values, self._netputs.units.labels, names)
+        return slices.frontiers(units, i, j, {self._name: partial(self._heights, values[:, j], j)}, ax)
+
+    def _heights(self, observed: Floats, j: int, units: Floats) -> Floats:
+        """By bisection, the most of output j that each of the units could make."""
+        least, most = observed.min() - 0.9 * abs(observed.min()), observed.max() + 2 * np.ptp(observed)
+        trial, low, high = units.copy(), np.full(len(units), least), np.full(len(units), most)
+        for _ in range(40):
+            trial[:, j] = (low + high) / 2
+            inside = self._is_inside(trial)
+            low, high = np.where(inside, trial[:, j], low), np.where(inside, high, trial[:, j])
+        return np.where((low > least) & (high < most), low, np.nan)
 
     def _plot_scores(self, ax: "Axes | None" = None) -> "Axes":
         return plots.distribution(self._efficiency, self._title, ax)
@@ -129,5 +142,5 @@ class NoisyFrontier(Regression):
     def _efficiency_of(self, netputs: Netputs, data: Data) -> Floats: ...
 
     @abstractmethod
-    def _curve(self, i: int, j: int) -> pd.Series:
-        """The frontier's output j, indexed by its input i."""
+    def _is_inside(self, values: Floats) -> Bools:
+        """Whether units with these values of the `_plotted` variables lie inside the frontier, in a typical setting."""

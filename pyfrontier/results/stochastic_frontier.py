@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.checks import check_between
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.report import Summary, quartiles
@@ -43,7 +43,8 @@ class StochasticFrontier(NoisyFrontier):
     _posterior: Posterior
     _averages: bool  # whether the coefficients' intervals may come from the posterior
 
-    _other_tables = ("efficiency", "frontier", "elasticities")
+    _name = "SFA"
+    _other_tables = ("frontier", "elasticities")
 
     @property
     def sigma_u(self) -> float | pd.Series:
@@ -226,17 +227,9 @@ class StochasticFrontier(NoisyFrontier):
         count, outputs = len(equation.names) - len(equation.price_columns), len(self._netputs.names) - self._netputs.m
         return equation.names[:count], np.exp(self._logs[:count].T), count - outputs
 
-    def _curve(self, i: int, j: int) -> pd.Series:
-        """Over the range of one variable, bisect for the other, which is on the side of the response."""
-        given, solved = (j, i) if self._spec.equation.is_cost else (i, j)
-        points = np.tile(np.log(np.exp(self._logs).mean(axis=1))[:, None], 300)
-        points[given] = np.linspace(self._logs[given].min(), self._logs[given].max(), 300)
-        controls = [np.full(300, values.mean()) for values in self._spec.control_values(self._netputs)]
-        least, most = self._logs[solved].min() - 2, self._logs[solved].max() + 2
-        low, high = np.full(300, least), np.full(300, most)
-        for _ in range(50):
-            points[solved] = (low + high) / 2
-            is_short = self._gap(points, controls) > 0
-            low, high = np.where(is_short, points[solved], low), np.where(is_short, high, points[solved])
-        found = np.exp(points[:, (low > least) & (high < most)])
-        return pd.Series(found[j], found[i], name="SFA")
+    def _is_inside(self, values: Floats) -> Bools:
+        logs = np.tile(self._logs.mean(axis=1)[:, None], len(values))
+        logs[: values.shape[1]] = np.log(np.where(values > 0, values, np.nan)).T
+        controls = [np.full(len(values), control.mean()) for control in self._spec.control_values(self._netputs)]
+        gap = self._gap(logs, controls)
+        return gap <= 0 if self._spec.equation.is_cost else gap >= 0

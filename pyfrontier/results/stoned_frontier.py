@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
-from pyfrontier.core.errors import OptionError, warn
+from pyfrontier.core.arrays import Bools, Floats
+from pyfrontier.core.errors import warn
 from pyfrontier.formula import Data, Netputs
 from pyfrontier.report import Summary, quartiles
 from pyfrontier.results.noisy_frontier import NoisyFrontier
@@ -34,6 +34,10 @@ class StonedFrontier(NoisyFrontier):
     sigma_u: float
     shift: float
     _stoned: Stoned
+
+    _name = "StoNED"
+    _main_table = "scores"
+    _other_tables = ("resid",)
 
     @property
     def fitted(self) -> pd.Series:
@@ -96,13 +100,7 @@ class StonedFrontier(NoisyFrontier):
             )
         return fitted
 
-    def _curve(self, i: int, j: int) -> pd.Series:
-        z, explained = self._netputs.z, self._stoned.explained
-        given = j if self._stoned.is_cost else i
-        if explained not in (i, j):
-            raise OptionError(f"This frontier gives {self._explained!r}, so that must be one of x and y.")
-        points = np.tile(z.mean(axis=0), (300, 1))
-        points[:, given] = np.linspace(z[:, given].min(), z[:, given].max(), 300)
-        values = self._netputs.as_data(points)
-        values[:, explained] = self._stoned.shifted(self._stoned.at(points))
-        return pd.Series(values[:, j], values[:, i], name="StoNED")
+    def _is_inside(self, values: Floats) -> Bools:
+        stoned = self._stoned
+        frontier = stoned.shifted(stoned.at(values * self._netputs.design.signs))
+        return stoned.sign * (frontier - values[:, stoned.explained]) >= 0

@@ -42,7 +42,7 @@ class Coordinates:
         """The points and the sizes."""
         points = (x - self.origin) / self.spread
         size = np.abs(points).mean(axis=1) if self.is_crs else np.ones(len(x))
-        return points / size[:, None], size
+        return points / np.where(size > 0, size, 1.0)[:, None], size
 
 
 @dataclass(frozen=True, eq=False)

@@ -182,10 +182,9 @@ def test_bad_input_is_refused_with_its_mend(formula, options, message):
         pf.sfa(formula, RICE.assign(zero=1.0 * (RICE["FMERCODE"] != 3)), **options)
 
 
-@pytest.mark.parametrize(("formula", "data"), [("PROD ~ AREA", RICE), ("Energy + Length ~ CAPEX + OPEX", FIRMS)])
-def test_the_plot_draws_the_frontier(formula, data):
-    fit = pf.sfa(formula, data, form="translog")
-    ax = fit.plot_frontier()
-    x, y = ax.lines[0].get_xydata()[100]
-    point = {**data.mean(), ax.get_xlabel(): x, ax.get_ylabel(): y}
-    assert fit.predict(point, "frontier")[0] == pytest.approx(y if data is RICE else x)
+@pytest.mark.parametrize("verb", [pf.sfa, pf.stoned])
+@pytest.mark.parametrize("orientation", ["input", "output"])
+def test_the_plot_draws_the_frontier(verb, orientation):
+    fit = verb("PROD ~ AREA", RICE[:80], orientation=orientation)
+    x, y = fit.plot_frontier().lines[0].get_xydata()[150]
+    assert fit.predict({"AREA": x, "PROD": y}, "frontier")[0] == pytest.approx(y if orientation == "output" else x)

@@ -83,7 +83,9 @@ def test_scores_and_the_quasi_likelihood_follow_their_definitions():
     u, error = np.linspace(0, 1.5, 3001), np.log(FIRMS["TOTEX"] / fit.frontier).to_numpy()
     weights = stats.norm.pdf(u, 0, fit.sigma_u) * stats.norm.pdf(error[:, None], u, fit.sigma_v)
     assert_allclose(fit.efficiency, np.trapezoid(weights * np.exp(-u)) / np.trapezoid(weights), atol=1e-6)
-    assert pf.stoned("TOTEX ~ Energy + Length", FIRMS, rts="crs", method="quasi-likelihood").boundary == "no inefficiency"
+    assert (
+        pf.stoned("TOTEX ~ Energy + Length", FIRMS, rts="crs", method="quasi-likelihood").boundary == "no inefficiency"
+    )
 
 
 def test_boundaries_give_the_limiting_model_and_say_so():
@@ -104,7 +106,7 @@ def test_prediction_is_the_least_concave_function_through_the_fit():
     with pytest.warns(pf.FrontierWarning, match="says nothing of unit 0, which uses less"):
         assert_allclose(fit.predict({"x": [0.5, 3, 20]}, "frontier"), [np.nan, 3.5, 5.1], rtol=1e-4)
     x, y = fit.plot_frontier().lines[0].get_xydata().T
-    assert_allclose(y, np.interp(x, [1, 2, 4, 8, 9], [1, 3, 4, 5, 5.1]), rtol=1e-4)
+    assert_allclose(y, np.interp(x, [1, 2, 4, 8, 9], [1, 3, 4, 5, 5.1], left=np.nan), rtol=1e-4)
 
 
 def test_the_contexts_standard_error_allows_for_what_the_inputs_explain():
