@@ -1,23 +1,23 @@
 """Several results side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from pyfrontier.core.errors import DataError, OptionError, listing
-from pyfrontier.report import Result, Summary, plots, quartiles
+from pyfrontier.core.errors import DataError, OptionError
+from pyfrontier.report import Result
+from pyfrontier.results.bootstrap import Bootstrap
+from pyfrontier.results.comparison import Comparison, reciprocal
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+LABELS = {"dea": "DEA", "ocem": "OCEM", "sbm": "SBM", "sfa": "SFA", "stoned": "StoNED"}
 
 
-def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named: Result) -> "Comparison":
+def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named: Result) -> Comparison:
     """Set rankings, or the efficiency scores of several fits, side by side.
 
     Output scores, which are at least 1, are inverted if they stand beside scores that are at most 1. So all the
-    columns run the same way.
+    columns run the same way. A bootstrap brings its corrected scores.
 
     Parameters
     ----------
@@ -27,13 +27,17 @@ def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named:
     Returns
     -------
     Comparison
-        A column for each result in `to_frame()`, and their rank correlations in `agreement`.
+        A column for each result in `to_frame()`, and their rank correlations in `agreement`. For scores, also each
+        unit's `best_of` and `mean_of`, as regulators combine them, and the `intervals` of bootstraps and of SFA.
 
     Examples
     --------
     >>> f, rice = "PROD ~ AREA + LABOR", pf.load("rice")
     >>> list(pf.compare(VRS=pf.dea(f, rice), CRS=pf.dea(f, rice, rts="crs")).to_frame())
     ['VRS', 'CRS']
+    >>> four = pf.compare(pf.dea(f, rice, orientation="output"), pf.ocem(f, rice), pf.sfa(f, rice), pf.stoned(f, rice))
+    >>> list(four.to_frame()), bool((four.best_of >= four.mean_of).all())
+    (['DEA', 'OCEM', 'SFA', 'StoNED'], True)
     """
     labelled = _labelled([*results, named])
     if len(labelled) < 2:
@@ -48,14 +52,14 @@ def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named:
     return Comparison("efficiency", calls, *_on_one_scale(labelled))
 
 
-def _on_one_scale(results: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
-    """The scores, and the labels of those that were inverted. Scores that all run the same way stay as they are."""
-    table = _joined({label: result.efficiency for label, result in results.items()})
+def _on_one_scale(results: dict[str, Any]) -> tuple[pd.DataFrame, list[str], dict[str, Any]]:
+    """The scores, the labels of those that were inverted, and the results. Scores that all run one way stay so."""
+    table = _joined({label: r.corrected if isinstance(r, Bootstrap) else r.efficiency for label, r in results.items()})
     inverted = [label for label, result in results.items() if not result.higher_is_better]
     if len(inverted) in (0, len(results)):
-        return table, []
-    table[inverted] = 1 / table[inverted].clip(lower=0)  # a score of -inf lies beyond the frontier
-    return table.rename_axis(columns=f"1 / score for {', '.join(inverted)}"), inverted
+        return table, [], results
+    table[inverted] = reciprocal(table[inverted])
+    return table.rename_axis(columns=f"1 / score for {', '.join(inverted)}"), inverted, results
 
 
 def _labelled(given: list) -> dict[str, Any]:
@@ -71,7 +75,7 @@ def _labelled(given: list) -> dict[str, Any]:
 def _default_label(result: Any) -> str:
     """A ranking's method, or else the verb that made the result."""
     verb = getattr(result, "call", type(result).__name__).partition("(")[0]
-    return getattr(result, "method", verb.upper() if verb in ("dea", "ocem", "sbm") else verb)
+    return getattr(result, "method", LABELS.get(verb, verb))
 
 
 def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
@@ -81,39 +85,3 @@ def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
     if not all(first.index.equals(c.index) or (first.index.is_unique and c.index.is_unique) for c in others):
         raise DataError("The results have different units, and labels that repeat. Fit them with an id= that does not.")
     return pd.concat(columns, axis=1, sort=False)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
-    """The result of `compare`."""
-
-    _kind: str
-    _calls: dict[str, str]
-    _table: pd.DataFrame
-    _inverted: list[str]
-
-    def to_frame(self) -> pd.DataFrame:
-        return self._table.astype("Int64") if self._kind == "ranks" else self._table.copy()
-
-    @property
-    def agreement(self) -> pd.DataFrame:
-        """Spearman's rank correlation between the columns."""
-        return self._table.rank().corr()
-
-    def summary(self) -> Summary:
-        tables = {self._kind.capitalize(): self.to_frame(), "Rank correlation": self.agreement}
-        if self._kind == "efficiency":
-            tables = {"Distribution": quartiles(self._table), **tables}
-        notes = []
-        if self._inverted:
-            notes.append(
-                f"The output scores of {listing(self._inverted)} show as 1 / score, so higher is better in all."
-            )
-        return Summary("Results side by side", self._calls, tables, notes)
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        if self._kind == "ranks":
-            return plots.heat_map(self._table, "Rank under each method", ax, "{:.0f}")
-        table = quartiles(self._table)
-        centre = table["Median"].rename("median efficiency, and the quartiles")
-        return plots.intervals(centre, table["1st Qu."], table["3rd Qu."], "Efficiency under each model", ax)

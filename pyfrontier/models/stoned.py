@@ -17,13 +17,12 @@ from pyfrontier.models.sfa import check_context, refuse_logs
 from pyfrontier.report.tables import number
 from pyfrontier.results.stoned_frontier import StonedFrontier
 from pyfrontier.solvers import Solver
-from pyfrontier.stochastic.cnls import convex_regression, expected_rounds
+from pyfrontier.stochastic.cnls import MOST_UNITS, convex_regression, expected_rounds
 from pyfrontier.stochastic.decomposition import METHODS, Decomposition
 from pyfrontier.stochastic.estimate import first_collinear
 from pyfrontier.stochastic.search import NO_INEFFICIENCY, NO_NOISE
 from pyfrontier.stochastic.stoned import Stoned, arguments, check_units
 
-MOST_UNITS = 10_000
 MEANINGS = {
     NO_INEFFICIENCY: "The residuals are not skewed toward inefficiency, so sigma_u = 0: the frontier is the regression "
     "itself, and every efficiency is 1. That does not prove the units efficient, since small samples often do this. "

@@ -105,7 +105,7 @@ def _scatter(ax: "Axes", x: Floats, y: Floats, groups: pd.Series | None, size: f
         return
     for code, name in enumerate(groups.cat.categories):
         rows = groups.cat.codes.to_numpy() == code
-        ax.scatter(x[rows], y[rows], s=size, color=f"C{code}", label=label(f"{groups.name} {name}"))
+        ax.scatter(x[rows], y[rows], s=size, color=f"C{code}", label=label(f"{groups.name} {name}".strip()))
     legend(ax)
 
 

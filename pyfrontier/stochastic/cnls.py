@@ -17,6 +17,7 @@ from pyfrontier.core.errors import SolverError
 from pyfrontier.solvers import Solver
 from pyfrontier.stochastic.concave import Bounds, ConcaveCone, envelope
 
+MOST_UNITS = 10_000
 FREE = (-np.inf, np.inf)
 TOLERANCE = 1e-8
 MOST_STEPS = 100
@@ -99,7 +100,13 @@ def expected_rounds(is_multiplicative: bool, terms: int) -> int:
 
 
 def convex_regression(
-    x: Floats, y: Floats, z: Floats, is_multiplicative: bool, is_crs: bool, solver: Solver, after_round: Callable
+    x: Floats,
+    y: Floats,
+    z: Floats,
+    is_multiplicative: bool,
+    is_crs: bool,
+    solver: Solver,
+    after_round: Callable[[], object] = lambda: None,
 ) -> ConvexFit:
     """`x` and `z` have a row for each unit, and `z` has no constant."""
     coordinates = Coordinates.of(x, is_crs)

@@ -165,5 +165,5 @@ def test_the_progress_bar(capsys):
 
 
 def test_ocem_is_nearer_the_true_frontier_than_dea():
-    table = pf.frontier_study(pf.Scenario(n=50), replications=40, n_jobs=1).to_frame()
+    table = pf.frontier_study(pf.Scenario(n=50), methods=["dea", "ocem"], replications=40, n_jobs=1).to_frame()
     assert (table["high"] < 0.3).all()
