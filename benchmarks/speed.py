@@ -151,8 +151,11 @@ def inference():
         lambda: 2000 * highs_loop(formula, data),
     )
     yield Row("subsampling, FDH, 2,000 x 100", lambda: pf.dea(*small, rts="fdh").bootstrap(method="subsample", **QUIET))
-    double = partial(pf.second_stage, formula + " | z + C(group)", data, **QUIET)
-    yield Row("second_stage, 1,000, against 10 loops", double, lambda: 10 * highs_loop(formula, data), 1)
+    stage = partial(pf.second_stage, formula + " | z + C(group)", data, **QUIET)
+    yield Row("second_stage, 1,000", stage)
+    published = partial(stage, model="truncated")
+    yield Row("second_stage, truncated, 1,000, against 10 loops", published, lambda: 10 * highs_loop(formula, data), 1)
+    yield Row("separability_test, 1,000", partial(pf.separability_test, formula + " | z", data, **QUIET))
     yield Row("rts_test, 100", partial(pf.rts_test, *small, **QUIET), lambda: 4 * 999 * highs_loop(*small))
     yield Row("group_test, 1,000", partial(pf.group_test, formula, data, group="group"))
 

@@ -1,6 +1,7 @@
 """Several results side by side."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,12 +10,16 @@ from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.report import Result
 from pyfrontier.results.bootstrap import Bootstrap
 from pyfrontier.results.comparison import Comparison, reciprocal
+from pyfrontier.results.regression import Regression
+from pyfrontier.results.regression_table import RegressionTable
 
 LABELS = {"dea": "DEA", "ocem": "OCEM", "sbm": "SBM", "sfa": "SFA", "stoned": "StoNED"}
 
 
-def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named: Result) -> Comparison:
-    """Set rankings, or the efficiency scores of several fits, side by side.
+def compare(
+    *results: Result | Mapping[str, Result] | Sequence[Result], **named: Result
+) -> Comparison | RegressionTable:
+    """Set rankings, regressions, or the efficiency scores of several fits, side by side.
 
     Output scores, which are at least 1, are inverted if they stand beside scores that are at most 1. So all the
     columns run the same way. A bootstrap brings its corrected scores.
@@ -26,9 +31,10 @@ def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named:
 
     Returns
     -------
-    Comparison
+    Comparison or RegressionTable
         A column for each result in `to_frame()`, and their rank correlations in `agreement`. For scores, also each
         unit's `best_of` and `mean_of`, as regulators combine them, and the `intervals` of bootstraps and of SFA.
+        Regressions alone, such as second stages, give a journal's table, whose `scores` compares their efficiencies.
 
     Examples
     --------
@@ -42,6 +48,13 @@ def compare(*results: Result | Mapping[str, Result] | Sequence[Result], **named:
     labelled = _labelled([*results, named])
     if len(labelled) < 2:
         raise OptionError("pf.compare needs at least two results.")
+    if all(isinstance(result, Regression) and len(result.params) for result in labelled.values()):
+        labelled = _labelled([*results, named], numbered=True)
+        return RegressionTable(labelled, partial(_side_by_side, labelled))
+    return _side_by_side(labelled)
+
+
+def _side_by_side(labelled: dict[str, Any]) -> Comparison:
     calls = {label: getattr(result, "call", "") for label, result in labelled.items()}
     if all(hasattr(result, "ranks") for result in labelled.values()):
         return Comparison("ranks", calls, _joined({label: result.ranks for label, result in labelled.items()}), [])
@@ -62,12 +75,13 @@ def _on_one_scale(results: dict[str, Any]) -> tuple[pd.DataFrame, list[str], dic
     return table.rename_axis(columns=f"1 / score for {', '.join(inverted)}"), inverted, results
 
 
-def _labelled(given: list) -> dict[str, Any]:
+def _labelled(given: list, numbered: bool = False) -> dict[str, Any]:
     labelled: dict[str, Any] = {}
     for item in given:
         group = item if isinstance(item, Mapping | Sequence) else [item]
         for name, result in group.items() if isinstance(group, Mapping) else ((None, result) for result in group):
-            label = str(_default_label(result) if name is None else name)
+            default = f"({len(labelled) + 1})" if numbered else _default_label(result)
+            label = str(default if name is None else name)
             labelled[f"{label} ({len(labelled) + 1})" if label in labelled else label] = result
     return labelled
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from pyfrontier.report.latex import latex_text
-from pyfrontier.report.tables import Grid
+from pyfrontier.report.tables import MARKS, Grid
 
 TEXT_WIDTH = 345.0  # points, in LaTeX's narrowest standard layout
 NORMAL, SMALL = (5.0, 12.0), (4.25, 6.0)  # the points that a digit takes, and those between two columns
@@ -14,7 +14,15 @@ HEADING, LABEL = 12, 28  # characters, past which a heading is stacked and a col
 
 
 def latex_table(grid: Grid) -> str:
-    """A booktabs tabular, or a longtable. Each panel repeats the columns that label the rows."""
+    """A booktabs tabular, or a longtable, and any legend."""
+    legend = " ".join(map(latex_text, grid.journal.legend))
+    return _panels(grid) + (
+        f"\n\\par\\smallskip\\noindent{{\\footnotesize\\raggedright {legend}\\par}}" if legend else ""
+    )
+
+
+def _panels(grid: Grid) -> str:
+    """Each panel repeats the columns that label the rows."""
     lengths, columns = _lengths(grid), list(range(len(grid.header)))
     if _points(lengths, columns, NORMAL) <= TEXT_WIDTH:
         return _panel(grid, columns)
@@ -33,6 +41,8 @@ def _panel(grid: Grid, columns: Sequence[int]) -> str:
 
     head = [r"\toprule", row([_heading(grid.header[k], grid.numeric[k]) for k in columns]), r"\midrule"]
     body = [row([_cell(cells[k], grid.numeric[k]) for k in columns]) for cells in grid.rows]
+    if grid.journal.closing_rows:
+        body.insert(-grid.journal.closing_rows, r"\midrule")
     if grid.omitted:
         body.append(row([rf"\multicolumn{{{len(columns)}}}{{l}}{{{grid.footer}}}"]))
     sides = "".join(_alignment(grid, k) for k in columns)
@@ -49,6 +59,8 @@ def _alignment(grid: Grid, column: int) -> str:
 
 
 def _cell(text: str, is_number: bool) -> str:
+    if is_number and (marked := MARKS.fullmatch(text)):
+        return rf"{_cell(marked[1], is_number)}\makebox[1.5em][l]{{{marked[2].strip()}}}"
     if is_number and text.startswith("-"):
         return r"\ensuremath{-}" + latex_text(text[1:])
     return latex_text(text) if len(text) <= LABEL else latex_text(text).replace(r"\_", r"\_\allowbreak{}")

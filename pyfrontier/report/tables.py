@@ -2,13 +2,25 @@
 
 import html
 import math
+import re
 import unicodedata
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pyfrontier.report.flat import heading
+
+JOURNAL = "journal"  # the key in a frame's `attrs` for its `JournalLayout`
+MARKS = re.compile(r"(.*\d)([*) ]{3})")  # a number, and the three places for its stars or its closing parenthesis
+
+
+class JournalLayout(NamedTuple):
+    """Of a table of regressions, whose cells are numbers already written with stars or in parentheses."""
+
+    closing_rows: int = 0  # which a rule sets apart
+    legend: tuple[str, ...] = ()
 
 
 def html_text(text: str) -> str:
@@ -30,10 +42,13 @@ class Grid:
     numeric: list[bool]
     labels: int  # how many of the first columns label the rows
     omitted: int
+    journal: JournalLayout = JournalLayout()  # noqa: RUF009
 
     @classmethod
     def of(cls, frame: pd.DataFrame, most: int | None = None) -> "Grid":
         """Format a frame, or its first `most` rows."""
+        if JOURNAL in frame.attrs:
+            return cls._of_regressions(frame)
         shown = frame if most is None else frame.iloc[:most]
         if shown.index.names == [None] and list(shown.columns[:1]) == ["unit"]:  # the index only counts the rows
             shown = shown.set_index("unit")
@@ -49,6 +64,16 @@ class Grid:
             omitted=len(frame) - len(shown),
         )
 
+    @classmethod
+    def _of_regressions(cls, frame: pd.DataFrame) -> "Grid":
+        """Always whole, and padded so that the digits line up whatever follows them."""
+
+        def padded(cell: str) -> str:
+            return cell and cell.ljust(len(cell.rstrip("*)")) + 3)
+
+        rows = [[label, *map(padded, cells)] for label, *cells in frame.itertuples()]
+        return cls(["", *frame.columns], rows, [False] + [True] * frame.shape[1], 1, 0, frame.attrs[JOURNAL])
+
     @property
     def footer(self) -> str:
         return f"... and {self.omitted:,} more rows" if self.omitted else ""
@@ -57,21 +82,28 @@ class Grid:
         lines = [self.header, *self.rows]
         widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
         padded = [map(_padded, line, widths, self.numeric) for line in lines]
-        return "\n".join([*("  ".join(line).rstrip() for line in padded), self.footer]).rstrip()
+        return "\n".join([*("  ".join(line).rstrip() for line in padded), self.footer, *self.journal.legend]).rstrip()
 
     def html(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self.numeric]
 
         def row(cells: list[str], tag: str) -> str:
             elements = [
-                f"<{tag} style=text-align:{side}>{html_text(cell)}</{tag}>"
+                f"<{tag} style=text-align:{side}>{_html_cell(cell, tag == 'td' and side == 'right')}</{tag}>"
                 for cell, side in zip(cells, sides, strict=True)
             ]
             return f"<tr>{''.join(elements)}</tr>"
 
         body = "\n".join(row(cells, "td") for cells in self.rows)
         footer = f"\n<p>{self.footer}</p>" if self.omitted else ""
+        footer += "".join(f"\n<p>{html_text(line)}</p>" for line in self.journal.legend)
         return f"<table>\n<thead>{row(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody>\n</table>{footer}"
+
+
+def _html_cell(text: str, is_number: bool) -> str:
+    if is_number and (marked := MARKS.fullmatch(text)):
+        return f'{marked[1]}<span style="display:inline-block;width:1.5em;text-align:left">{marked[2]}</span>'
+    return html_text(text)
 
 
 def holds_numbers(column: pd.Series) -> bool:

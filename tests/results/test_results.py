@@ -59,6 +59,7 @@ OTHERS = {
     "separability_test": lambda d: pf.separability_test(F + " | `<b>`", d, replications=9),
     "second_stage": lambda d: pf.second_stage(F + " | `<b>`", d, replications=50, bias_replications=5, log=True),
     "sfa": lambda d: pf.sfa(F + " | half", d, id="unit"),
+    "regressions compared": lambda d: pf.compare({"<b>": pf.sfa(F, d), "R&D_50%": pf.sfa(F + " | half", d)}),
     "malmquist": lambda d: pf.malmquist(F, d, **PANEL),
     "luenberger": lambda d: pf.luenberger(F, d, **PANEL),
     "windows": lambda d: pf.windows(F, d, **PANEL, width=2),
