@@ -90,3 +90,22 @@ def deapack(formula, data):
     outputs, inputs = (side.split(" + ") for side in formula.split(" ~ "))
     table = DEAData.from_frame(data.assign(unit=data.index), dmu="unit", inputs=inputs, outputs=outputs)
     return seconds(lambda: BCC(compute_slacks=False).fit(table))
+
+
+def deapack_panel(model, data):
+    """The second output is bad, except in the radial indices."""
+    import deapack
+
+    is_radial = model.endswith("MalmquistDEA")
+    outputs = {"outputs": ["y1", "y2"]} if is_radial else {"outputs": "y1", "bad_outputs": "y2"}
+    table = deapack.DEAData.from_frame(data, dmu="firm", period="year", inputs=["x1", "x2", "x3"], **outputs)
+    return seconds(lambda: getattr(deapack, model)().fit(table))
+
+
+def pandas_workbook(tables, path):
+    def write():
+        with pd.ExcelWriter(path) as writer:
+            for name, table in tables.items():
+                table.to_excel(writer, sheet_name=name)
+
+    return seconds(write)

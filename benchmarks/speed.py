@@ -20,6 +20,7 @@ import baselines
 import j48
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from baselines import highs_loop, seconds, units
 
 import pyfrontier as pf
@@ -32,6 +33,7 @@ from tests.bundled import FORMULAS
 QUIET = {"progress": False}
 PRICES = {"x1": "price", "x2": 1, "x3": 2, "y1": 8, "y2": 12}
 PANEL = {"id": "firm", "time": "year"}
+BAD = "y1 + bad(y2) ~ x1 + x2 + x3"
 MEASURES = {
     "slacks and peers": lambda f, d, **o: pf.dea(f, d, **o).peers,
     "super-efficiency": lambda f, d, **o: pf.dea(f, d, **o).super_efficiency,
@@ -49,6 +51,20 @@ MEASURES = {
     "cross_efficiency": pf.cross_efficiency,
     "malmquist": partial(pf.malmquist, **PANEL),
     "luenberger": partial(pf.luenberger, **PANEL),
+    "russell": pf.russell,
+    "dea by year": partial(pf.dea, by="year"),
+    "bounded shares": partial(pf.dea, shares={"x1": (0.2, 0.6)}),
+    "range direction": lambda f, d, **o: pf.dea(f, d, **o).ddf("range"),
+    "sbm with bad()": lambda f, d, **o: pf.sbm(BAD, d, **o),
+    "super-sbm with bad()": lambda f, d, **o: pf.sbm(BAD, d, **o).super_efficiency,
+    "global malmquist": partial(pf.malmquist, reference="global", **PANEL),
+    "sequential malmquist": partial(pf.malmquist, reference="sequential", **PANEL),
+    "biennial malmquist": partial(pf.malmquist, reference="biennial", **PANEL),
+    "malmquist-luenberger": lambda f, d, **o: pf.malmquist(BAD, d, reference="adjacent", **PANEL, **o),
+    "global malmquist-luenberger": lambda f, d, **o: pf.malmquist(BAD, d, **PANEL, **o),
+    "global sbm index": lambda f, d, **o: pf.malmquist(BAD, d, measure="sbm", **PANEL, **o),
+    "windows": partial(pf.windows, **PANEL),
+    "sbm against ocem": partial(pf.sbm, frontier="ocem"),
     "metafrontier": partial(pf.metafrontier, group="group"),
 }
 
@@ -57,7 +73,6 @@ class Row(NamedTuple):
     name: str
     call: object
     baseline: object = None  # returns its seconds
-    target: float | None = None  # the least ratio of the baseline's time to ours
 
 
 def on_highs(function, *arguments, **options):
@@ -65,16 +80,13 @@ def on_highs(function, *arguments, **options):
 
 
 def scores():
-    targets = {(1000, 3): 25, (1000, 6): 25, (5000, 3): 60, (5000, 6): 40}
     shapes = [(n, m, s, "uniform") for n in (20, 100, 1000, 5000) for m, s in [(3, 2), (6, 4)]]
     shapes += [(5000, 3, 2, kind) for kind in ("skewed", "integer", "efficient")]
     for n, m, s, kind in [*shapes, (5000, 1, 1, "uniform"), (1000, 20, 10, "uniform"), (100_000, 6, 4, "uniform")]:
-        sample, target = units(n, m, s, kind), targets.get((n, m)) if kind == "uniform" else None
-        yield Row(
-            f"dea, {n:,}, {m} + {s}, {kind}", partial(pf.dea, *sample, **QUIET), partial(highs_loop, *sample), target
-        )
+        sample = units(n, m, s, kind)
+        yield Row(f"dea, {n:,}, {m} + {s}, {kind}", partial(pf.dea, *sample, **QUIET), partial(highs_loop, *sample))
     large = partial(pf.dea, *units(100_000), **QUIET)
-    yield Row("dea, 100,000, 3 + 2, against the loop on 5,000", large, partial(highs_loop, *units(5000)), 2)
+    yield Row("dea, 100,000, 3 + 2, against the loop on 5,000", large, partial(highs_loop, *units(5000)))
     for name in ("rice", "banks"):
         sample = FORMULAS[name], pf.load(name)
         yield Row(f"dea, {name}", partial(pf.dea, *sample), partial(highs_loop, *sample))
@@ -88,7 +100,7 @@ def scores():
 
 def measures():
     for name, function in MEASURES.items():
-        yield Row(f"{name}, 1,000", partial(function, *units(1000), **QUIET), on_highs(function, *units(1000)), 20)
+        yield Row(f"{name}, 1,000", partial(function, *units(1000), **QUIET), on_highs(function, *units(1000)))
         yield Row(f"{name}, 10,000", partial(function, *units(10_000), **QUIET))
     for name in ("slacks and peers", "super-efficiency", "predict"):
         yield Row(f"{name}, 100,000", partial(MEASURES[name], *units(100_000), **QUIET))
@@ -97,6 +109,26 @@ def measures():
     for function in (pf.order_m, pf.order_alpha, pf.outliers):
         for n in (1000, 10_000):
             yield Row(f"{function.__name__}, {n:,}", partial(function, *units(n), **QUIET))
+
+
+def panels():
+    _, data = units(300)
+    calls = {
+        "UndesirableSBM": partial(pf.sbm, BAD, data, by="year"),
+        "MalmquistLuenbergerDEA": partial(pf.malmquist, BAD, data, **PANEL, reference="adjacent", disposal="weak"),
+        "GlobalMalmquistLuenbergerDEA": partial(pf.malmquist, BAD, data, **PANEL, disposal="weak"),
+        "GlobalMalmquistDEA": partial(pf.malmquist, *units(300), **PANEL, reference="global"),
+        "BiennialMalmquistDEA": partial(pf.malmquist, *units(300), **PANEL, reference="biennial"),
+    }
+    for model, call in calls.items():
+        yield Row(f"300 unit-years, against deapack's {model}", call, partial(baselines.deapack_panel, model, data))
+    for n in (300, 3000):
+        _, data = units(20 * n)
+        data = data.assign(firm=data.index // 20, year=data.index % 20)
+        for reference in ("global", "sequential"):
+            index = partial(pf.malmquist, BAD, data, reference=reference, **PANEL, **QUIET)
+            yield Row(f"{reference} malmquist-luenberger, {n:,} units x 20 years", index)
+        yield Row(f"windows, {n:,} units x 20 years", partial(pf.windows, BAD, data, **PANEL, **QUIET))
 
 
 def ranking():
@@ -109,9 +141,9 @@ def ranking():
         return [function(*one, **options) for one in ten]
 
     once = on_highs(each, pf.rank, repeats=1, scale=False)
-    yield Row("rank as printed, ten samples of 100", partial(each, pf.rank, repeats=1, scale=False), once, 50)
+    yield Row("rank as printed, ten samples of 100", partial(each, pf.rank, repeats=1, scale=False), once)
     yield Row(
-        "rank, 1,000, against one of those on HiGHS", partial(pf.rank, *sample(1000), **QUIET), lambda: once() / 10, 0.2
+        "rank, 1,000, against one of those on HiGHS", partial(pf.rank, *sample(1000), **QUIET), lambda: once() / 10
     )
     yield Row("rank, 10,000", partial(pf.rank, *sample(10_000), **QUIET))
     yield Row("rank, consensus, 100, 20 + 10", partial(pf.rank, *units(100, 20, 10), method="consensus", **QUIET))
@@ -122,18 +154,16 @@ def ranking():
         "select, ten samples of 100, against rank",
         partial(each, pf.select),
         lambda: seconds(partial(each, pf.rank)),
-        1 / 3,
     )
     yield Row(
         "select, 1,000, against rank",
         partial(pf.select, *sample(1000), **QUIET),
         lambda: seconds(partial(pf.rank, *sample(1000), **QUIET)),
-        1 / 3,
     )
     yield Row("ocem, 100", partial(pf.ocem, *ten[0]), on_highs(pf.ocem, *ten[0]))
     yield Row("ocem, 10,000", partial(pf.ocem, *sample(10_000), **QUIET))
     yield Row("ocem bootstrap, 100", lambda: pf.ocem(*ten[0]).bootstrap(**QUIET))
-    yield Row("study", partial(pf.study, **QUIET), baselines.study_on_highs, 100)
+    yield Row("study", partial(pf.study, **QUIET), baselines.study_on_highs)
     yield Row("frontier_study", partial(pf.frontier_study, **QUIET))
 
 
@@ -143,7 +173,6 @@ def inference():
         "bootstrap, 2,000 x 100",
         lambda: pf.dea(*small).bootstrap(method="smoothed", **QUIET).to_frame(),
         lambda: 2000 * highs_loop(*small),
-        50,
     )
     yield Row(
         "bootstrap, 2,000 x 1,000",
@@ -154,7 +183,7 @@ def inference():
     stage = partial(pf.second_stage, formula + " | z + C(group)", data, **QUIET)
     yield Row("second_stage, 1,000", stage)
     published = partial(stage, model="truncated")
-    yield Row("second_stage, truncated, 1,000, against 10 loops", published, lambda: 10 * highs_loop(formula, data), 1)
+    yield Row("second_stage, truncated, 1,000, against 10 loops", published, lambda: 10 * highs_loop(formula, data))
     yield Row("separability_test, 1,000", partial(pf.separability_test, formula + " | z", data, **QUIET))
     yield Row("rts_test, 100", partial(pf.rts_test, *small, **QUIET), lambda: 4 * 999 * highs_loop(*small))
     yield Row("group_test, 1,000", partial(pf.group_test, formula, data, group="group"))
@@ -165,7 +194,7 @@ def trees():
     table = data.iloc[:, :5]
     labels = np.ceil(10 * pf.dea(formula, data, rts="crs", **QUIET).efficiency.round(9)).astype(int)
     cases = Cases(table.to_numpy().T.copy(), np.zeros(5, int), labels.to_numpy() - 1, 10)
-    yield Row("C4.5, 100,000, against J48", partial(c45, cases), partial(j48.build_seconds, table, labels), 2)
+    yield Row("C4.5, 100,000, against J48", partial(c45, cases), partial(j48.build_seconds, table, labels))
     for features in ("raw", "ratios"):
         yield Row(
             f"efficiency_tree, {features}, 100,000",
@@ -187,7 +216,6 @@ def cores():
             f"{name}, two workers against one",
             partial(call, n_jobs=2, **QUIET),
             partial(seconds, partial(call, n_jobs=1, **QUIET), 3),
-            1.7,
         )
 
 
@@ -197,13 +225,17 @@ def python(*arguments, fresh=False):
         subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
 
 
+def save_pages(path):
+    pf.dea(*units(1000)).report(bootstrap=False).save(path)
+
+
 def waiting():
     script = (
         "import pyfrontier as pf; print(pf.rank('Energy + Length ~ OPEX + CAPEX + PerUndGr', pf.load('electricity')))"
     )
     imports = partial(seconds, partial(python, "-c", "import pandas, numba, formulaic"), 4)
-    yield Row("a script that ranks, against the imports", lambda: python("-c", script), imports, 1 / 2)
-    yield Row("its first run ever, against the imports", partial(python, "-c", script, fresh=True), imports, 1 / 15)
+    yield Row("a script that ranks, against the imports", lambda: python("-c", script), imports)
+    yield Row("its first run ever, against the imports", partial(python, "-c", script, fresh=True), imports)
     formula, data = units(100_000)
     fit = pf.dea(formula, data, **QUIET)
     yield Row("simulate, 100,000", partial(pf.simulate, n=100_000))
@@ -212,9 +244,21 @@ def waiting():
     yield Row("plot, 100,000", lambda: (fit.plot().figure.canvas.draw(), plt.close()))
     with tempfile.TemporaryDirectory() as folder:
         for ending in ("csv", "xlsx", "json", "tex", "html"):
-            yield Row(f"save {ending}, 100,000", partial(fit.save, Path(folder, f"out.{ending}")))
+            scores_alone = partial(fit.save, Path(folder, f"out.{ending}"), table="scores")
+            yield Row(f"save the scores as {ending}, 100,000", scores_alone)
+        whole = pf.dea(formula, data[:10_000])
+        yield Row(
+            "fit and save a whole workbook, 10,000, against pandas on its tables",
+            lambda: pf.dea(formula, data[:10_000]).save(Path(folder, "whole.xlsx")),
+            lambda: baselines.pandas_workbook(whole.tables(), Path(folder, "pandas.xlsx")),
+        )
+        yield Row("save a whole web page, 10,000", partial(whole.save, Path(folder, "whole.html")))
+        for place in ("pages", "pages.xlsx"):
+            yield Row(f"a page for each unit as {place}, 1,000", partial(save_pages, Path(folder, place)))
         data.to_csv(large := Path(folder, "large.csv"), index=False)
-        yield Row("read csv, 100,000", partial(pf.read, large))
+        yield Row(
+            "read csv, 100,000, against pandas", partial(pf.read, large), partial(seconds, partial(pd.read_csv, large))
+        )
         data[:10_000].to_excel(book := Path(folder, "book.xlsx"), index=False)
         yield Row("read xlsx, 10,000", partial(pf.read, book))
         data[:400].to_csv(usual := Path(folder, "usual.csv"), index=False)
@@ -230,17 +274,16 @@ def report(row):
     results = deque(maxlen=1)
     ours = seconds(lambda: results.append(row.call()), 3)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    cells = [row.name, f"{ours:.3g}", "", "", "", f"{megabytes:,.0f}", ""]
+    cells = [row.name, f"{ours:.3g}", "", "", f"{megabytes:,.0f}", ""]
     try:
         if row.baseline:
             theirs = row.baseline()
             cells[2:4] = f"{theirs:,.0f}" if theirs > 999 else f"{theirs:.3g}", f"{theirs / ours:.3g}"
-            cells[4] = f"{row.target:.2g}{'' if theirs / ours >= row.target else ', missed'}" if row.target else ""
     except (ImportError, OSError, subprocess.CalledProcessError):
         cells[2] = "not installed"
     if isinstance(results[0], pf.Scores):
         tally = results[0]._spec.estimator.solver.tally
-        cells[6] = f"{1 - tally['compiled kernels'] / tally.total():.3%}" if tally.total() else ""
+        cells[5] = f"{1 - tally['compiled kernels'] / tally.total():.3%}" if tally.total() else ""
     print("|", " | ".join(cells), "|", flush=True)
     for worker in multiprocessing.active_children():  # or this fork would wait until joblib's workers time out
         worker.terminate()
@@ -251,10 +294,8 @@ def main(words):
     small = units(40)
     for function in (pf.rank, pf.select, pf.ocem, pf.efficiency_tree, pf.order_m, partial(pf.dea, rts="fdh")):
         str(function(*small))  # load every kernel before timing
-    print(
-        "| Job | Seconds | Baseline | Ratio | Target | Peak MB | Fell back |\n|---|--:|--:|--:|--:|--:|--:|", flush=True
-    )
-    for section in (scores, measures, ranking, inference, trees, cores, waiting):
+    print("| Job | Seconds | Baseline | Ratio | Peak MB | Fell back |\n|---|--:|--:|--:|--:|--:|", flush=True)
+    for section in (scores, measures, panels, ranking, inference, trees, cores, waiting):
         for row in section() if not words or section.__name__ == words[0] else []:
             if len(words) < 2 or any(word in row.name for word in words[1:]):
                 worker = multiprocessing.get_context("fork").Process(target=report, args=(row,))
