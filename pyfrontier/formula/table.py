@@ -105,6 +105,8 @@ class Units:
 
     def series(self, values: np.ndarray, name: str) -> pd.Series:
         """One value for each used unit, with the rows that were left out as missing."""
+        if self.used.all():
+            return pd.Series(values, self.rows.copy(), name=name, copy=True)
         return self.frame({name: values})[name]
 
     def frame(self, values: np.ndarray | Mapping[str, Any], columns: Sequence[str] | None = None) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Floats
@@ -11,14 +10,13 @@ from pyfrontier.core.checks import check_choice, check_size
 from pyfrontier.core.entry import call_text, entry_point
 from pyfrontier.core.errors import DataError, FormulaError, OptionError, listing, warn
 from pyfrontier.formula import Context, Data, Design, Netputs, Variable, netputs
-from pyfrontier.inference.uncertainty import Uncertainty, Wald
 from pyfrontier.measures.amounts import Amounts
 from pyfrontier.results.stochastic_frontier import StochasticFrontier
 from pyfrontier.stochastic.equation import Equation, price_columns
 from pyfrontier.stochastic.estimate import Estimate, Model, estimate, first_collinear
 from pyfrontier.stochastic.forms import FORMS, Form
 from pyfrontier.stochastic.inefficiency import FAMILIES
-from pyfrontier.stochastic.intervals import Averaged, Posterior
+from pyfrontier.stochastic.intervals import CoefficientUncertainty, Posterior
 from pyfrontier.stochastic.parametric import PANELS, Parametric, Periods
 from pyfrontier.stochastic.search import CERTAIN, EXPONENTIAL, NO_INEFFICIENCY, NO_NOISE
 
@@ -252,10 +250,8 @@ def _result(call: str, units: Netputs, spec: Parametric, found: Estimate, averag
     for boundary in boundaries:
         warn(MEANINGS[boundary])
     posterior, uncentring = Posterior(found), spec.form.uncentring(len(spec.term_names))
-    params, covariance = _in_plain_logs(found, uncentring)
-    uncertainty: Uncertainty = Wald(covariance)
-    if averages:
-        uncertainty = Averaged(covariance, posterior=posterior, uncentring=uncentring)
+    params = found.coefficients.copy()
+    params[: len(uncentring)] = uncentring @ params[: len(uncentring)]
     law = found.family + PANEL_NAMES[spec.panel]
     if spec.context is not None:
         law += f", with determinants in its {spec.determinants}"
@@ -267,27 +263,14 @@ def _result(call: str, units: Netputs, spec: Parametric, found: Estimate, averag
         boundary=boundaries[0] if boundaries else None,
         _title=spec.equation.title,
         _response=spec.equation.response_name,
-        _params=pd.Series(params, _coefficient_names(spec, found)),
-        _uncertainty=uncertainty,
-        _efficiency=units.units.series(found.scores[1], "efficiency"),
+        _params=pd.Series(params, pd.Index(_coefficient_names(spec, found), object), copy=False),
+        _uncertainty=CoefficientUncertainty(posterior, uncentring, averages),
         _facts={**units.facts(), "Response": spec.equation.response_name, "Inefficiency": law},
         _notes=[MEANINGS[boundary] for boundary in boundaries] + [SIGN] * (spec.context is not None),
         _netputs=units,
         _explained=spec.equation.names[spec.equation.explained],
         _spec=spec,
-        _posterior=posterior,
-        _averages=averages,
     )
-
-
-def _in_plain_logs(found: Estimate, uncentring: Floats) -> tuple[Floats, Floats]:
-    """The coefficients and their covariance. What is infinite or undefined stays so, and spreads no further."""
-    k, params, undefined = len(uncentring), found.coefficients.copy(), np.isnan(found.covariance)
-    params[:k] = uncentring @ params[:k]
-    covariance = np.where(undefined, 0.0, found.covariance)
-    covariance[:k] = uncentring @ covariance[:k]
-    covariance[:, :k] = covariance[:, :k] @ uncentring.T
-    return params, np.where(undefined, np.nan, covariance)
 
 
 def _coefficient_names(spec: Parametric, found: Estimate) -> list[str]:

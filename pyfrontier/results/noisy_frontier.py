@@ -114,7 +114,7 @@ class NoisyFrontier(Regression):
         return np.where((low > least) & (high < most), low, np.nan)
 
     def _plot_scores(self, ax: "Axes | None" = None) -> "Axes":
-        return plots.distribution(self._efficiency, self._title, ax)
+        return plots.distribution(self.efficiency, self._title, ax)
 
     def _pictures(self) -> list[Callable[[], "Axes"]]:
         return [self._plot_scores, self.plot_frontier]

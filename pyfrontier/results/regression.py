@@ -50,7 +50,7 @@ class Regression(Result):
     _response: str  # heads this result's column in a table of several
     _params: pd.Series
     _uncertainty: Uncertainty
-    _efficiency: pd.Series  # with a row for each row of the data
+    _efficiency: pd.Series | None = None  # with a row for each row of the data, unless a subclass computes it
     # What the model adds to the summary. One with numbers or methods of its own adds them in a subclass.
     _facts: Mapping[str, object] = field(default_factory=dict)
     _tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class Regression(Result):
     @property
     def efficiency(self) -> pd.Series:
         """Each unit's efficiency under the model."""
-        return self._efficiency.copy()
+        return pd.Series(self._efficiency, copy=True)
 
     @property
     def model(self) -> ModelNames:

@@ -15,7 +15,7 @@ from pyfrontier.report import Summary, quartiles
 from pyfrontier.report.tables import number
 from pyfrontier.results.noisy_frontier import NoisyFrontier
 from pyfrontier.stochastic.estimate import Estimate
-from pyfrontier.stochastic.intervals import Posterior
+from pyfrontier.stochastic.intervals import CoefficientUncertainty
 from pyfrontier.stochastic.parametric import Parametric
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ class StochasticFrontier(NoisyFrontier):
     """
 
     _spec: Parametric
-    _posterior: Posterior
-    _averages: bool  # whether the coefficients' intervals may come from the posterior
+    _uncertainty: CoefficientUncertainty
 
     _name = "SFA"
     _other_tables = ("frontier", "elasticities")
@@ -53,6 +52,11 @@ class StochasticFrontier(NoisyFrontier):
         if len(sigma) == 1:
             return float(sigma[0])
         return self._netputs.units.series(self._estimate.candidate.likelihood.of_rows(sigma), "sigma_u")
+
+    @property
+    def efficiency(self) -> pd.Series:
+        """E[exp(-u) | data], the score of Battese and Coelli (1988). It is at most 1, for costs too."""
+        return self._netputs.units.series(self._estimate.scores[1], "efficiency")
 
     @property
     def inefficiency(self) -> pd.Series:
@@ -134,7 +138,7 @@ class StochasticFrontier(NoisyFrontier):
         [0.73, 0.53, 0.95]
         """
         check_between("level", level, 0, 1)
-        efficiency, (high, low) = self._estimate.scores[1], np.exp(-self._posterior.inefficiency(level))
+        efficiency, (high, low) = self._estimate.scores[1], np.exp(-self._uncertainty.posterior.inefficiency(level))
         ends = {"low": np.minimum(low, efficiency), "high": np.maximum(high, efficiency)}
         return self._netputs.units.frame({"efficiency": efficiency, **ends})
 
@@ -144,18 +148,18 @@ class StochasticFrontier(NoisyFrontier):
         tables = {
             "Noise and inefficiency": self._sigma_table(),
             "Elasticities at the geometric mean": self._elasticity_table(),
-            "Distribution": quartiles(self._efficiency),
+            "Distribution": quartiles(self.efficiency),
             "Units, with 95% intervals": self.efficiency_intervals(),
         }
         notes = [*base.notes, *self._monotonicity_notes()]
-        if self._averages and not self._posterior.is_normal:
+        if self._uncertainty.is_averaged:
             notes.append(AVERAGED)
         facts = {**base.facts, "Against least squares": test}
         return replace(base, facts=facts, tables={**base.tables, **tables}, notes=notes)
 
     @property
     def _estimate(self) -> Estimate:
-        return self._posterior.estimate
+        return self._uncertainty.posterior.estimate
 
     @property
     def _estimated_names(self) -> list[str]:

@@ -63,7 +63,7 @@ class StonedFrontier(NoisyFrontier):
 
     def to_frame(self) -> pd.DataFrame:
         """Each unit's efficiency and inefficiency, the regression, and the frontier."""
-        return pd.concat([self._efficiency, self.inefficiency, self.fitted, self.frontier], axis=1)
+        return pd.concat([self.efficiency, self.inefficiency, self.fitted, self.frontier], axis=1)
 
     def summary(self) -> Summary:
         units = self.to_frame()

@@ -18,8 +18,11 @@ from numpy.typing import ArrayLike
 
 from pyfrontier.core.arrays import Floats
 from pyfrontier.core.compiled import kernel, step
+from pyfrontier.core.parallel import slices
 
 SHORTFALL, NOISE, A, B = range(4)  # the density's arguments; NOISE is log(sigma_v^2)
+MODE, WIDTH, MEAN = range(3)  # the first fields of a Law
+BLOCK = 8000  # rows at a time, whose intermediate results stay in the processor's cache
 FAR_TAIL = 5.0  # standard deviations, past which a continued fraction is more accurate than the error function
 ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
@@ -36,31 +39,46 @@ class LogDensity(NamedTuple):
         return cls(np.empty(n), np.empty((4, n)), np.empty((4, 4, n)))
 
 
-def log_density(
-    shortfall: Floats, noise_variance: ArrayLike, a: ArrayLike, b: ArrayLike, out: LogDensity | None = None
-) -> LogDensity:
+def log_density(shortfall: Floats, noise_variance: ArrayLike, a: ArrayLike, b: ArrayLike) -> LogDensity:
     """The log density of each shortfall. The other arguments hold one value for all units, or one for each."""
-    out = out or LogDensity.empty(len(shortfall))
-    _with_noise(shortfall, _vector(noise_variance), _vector(a), _vector(b), *out)
+    out = LogDensity.empty(len(shortfall))
+    precision, a, b = 1 / _vector(noise_variance), _vector(a), _vector(b)
+    prior, given = _laws(a, b), _laws(a + precision, b + precision * shortfall)
+    _with_noise(shortfall, precision, a, b, prior, given, *out)
+    out.value[:] += np.log(given[WIDTH] * (np.sqrt(precision) / (prior[WIDTH] * ROOT_TWO_PI)))
     return out
 
 
-def noise_free_log_density(shortfall: Floats, a: ArrayLike, b: ArrayLike, out: LogDensity) -> LogDensity:
+def noise_free_log_density(shortfall: Floats, a: ArrayLike, b: ArrayLike) -> LogDensity:
     """The limit as sigma_v falls to zero, for shortfalls that are not negative."""
-    _without_noise(shortfall, _vector(a), _vector(b), *out)
+    out = LogDensity.empty(len(shortfall))
+    a, b = _vector(a), _vector(b)
+    _without_noise(shortfall, a, b, _laws(a, b), *out)
     return out
 
 
 def expectations(a: Floats, b: Floats, multiple: Floats) -> tuple[Floats, Floats]:
     """E[multiple * u] and E[exp(-multiple * u)] under each unit's law."""
-    mean, efficiency = np.empty(len(a)), np.empty(len(a))
-    _expectations(_vector(a), _vector(b), _vector(multiple), mean, efficiency)
-    return mean, efficiency
+    mean, efficiency = np.empty((2, len(a)))
+    for rows in slices(len(a), BLOCK):
+        law, tilted = _laws(a[rows], b[rows]), _laws(a[rows], b[rows] - multiple[rows])
+        log_ratio = (tilted[MODE] - law[MODE]) * (b[rows] - a[rows] * (tilted[MODE] + law[MODE]) / 2)
+        mean[rows] = multiple[rows] * law[MEAN]
+        efficiency[rows] = np.exp(log_ratio - multiple[rows] * tilted[MODE]) * tilted[WIDTH] / law[WIDTH]
+    return mean, np.minimum(efficiency, 1.0, out=efficiency)
+
+
+def _laws(a: Floats, b: Floats) -> Floats:
+    """A row for each field of `Law`. In a loop of their own, the laws take half the time."""
+    laws = np.empty((len(Law._fields), max(len(a), len(b))))
+    _fill_laws(_vector(a), _vector(b), laws)
+    return laws
 
 
 def _vector(values: ArrayLike) -> Floats:
-    """A fresh contiguous array, because any other kind would compile the kernels again."""
-    return np.array(values, dtype=float, ndmin=1)
+    """A contiguous array that can be written to, because any other kind would compile the kernels again."""
+    vector = np.ascontiguousarray(values, float)
+    return vector if vector.flags.writeable else vector.copy()
 
 
 class Law(NamedTuple):
@@ -121,20 +139,36 @@ def _of_unit(values: Floats, i: int) -> float:
     return values[i if len(values) > 1 else 0]
 
 
+@step
+def _law_of_unit(laws: Floats, i: int) -> Law:
+    k = i if laws.shape[1] > 1 else 0
+    return Law(laws[0, k], laws[1, k], laws[2, k], laws[3, k], laws[4, k], laws[5, k])
+
+
+@kernel
+def _fill_laws(a: Floats, b: Floats, laws: Floats) -> None:
+    for i in range(laws.shape[1]):
+        laws[0, i], laws[1, i], laws[2, i], laws[3, i], laws[4, i], laws[5, i] = _law(_of_unit(a, i), _of_unit(b, i))
+
+
 @kernel
 def _with_noise(
-    shortfall: Floats, noise_variance: Floats, a: Floats, b: Floats, value: Floats, first: Floats, second: Floats
+    shortfall: Floats,
+    precisions: Floats,
+    a: Floats,
+    b: Floats,
+    priors: Floats,
+    givens: Floats,
+    value: Floats,
+    first: Floats,
+    second: Floats,
 ) -> None:
-    prior = _law(a[0], b[0])
     for i in range(len(shortfall)):
-        s, precision, a_i, b_i = shortfall[i], 1 / _of_unit(noise_variance, i), _of_unit(a, i), _of_unit(b, i)
-        if len(a) > 1 or len(b) > 1:
-            prior = _law(a_i, b_i)
-        given = _law(a_i + precision, b_i + precision * s)
+        s, precision, a_i, b_i = shortfall[i], _of_unit(precisions, i), _of_unit(a, i), _of_unit(b, i)
+        prior, given = _law_of_unit(priors, i), _law_of_unit(givens, i)
 
-        # Bayes' rule, f(s) = f(s | u) f(u) / f(u | s), at the likeliest u.
-        widths = given.width * math.sqrt(precision) / (prior.width * ROOT_TWO_PI)
-        value[i] = math.log(widths) - precision * (s - given.mode) ** 2 / 2 + _log_ratio(prior, a_i, b_i, given.mode)
+        # Bayes' rule, f(s) = f(s | u) f(u) / f(u | s), at the likeliest u. The caller adds the logs of the widths.
+        value[i] = _log_ratio(prior, a_i, b_i, given.mode) - precision * (s - given.mode) ** 2 / 2
 
         # The first derivatives are the means, given s, of what they would be if u were known.
         noise = s - given.mean
@@ -145,23 +179,27 @@ def _with_noise(
         first[B, i] = given.mean - prior.mean
 
         # So are the second derivatives, plus the covariances of the first, which are quadratics in u.
-        scores = (precision, 0.0), (-precision * noise, precision / 2), (-given.mean, -0.5), (1.0, 0.0)
-        for j in range(4):
-            for k in range(j, 4):
-                second[j, k, i] = _covariance(given, scores[j], scores[k])
-        second[SHORTFALL, SHORTFALL, i] -= precision
-        second[SHORTFALL, NOISE, i] += precision * noise
-        second[NOISE, NOISE, i] -= precision * noise_square / 2
+        in_shortfall, in_noise = (precision, 0.0), (-precision * noise, precision / 2)
+        in_a, in_b = (-given.mean, -0.5), (1.0, 0.0)
+        second[SHORTFALL, SHORTFALL, i] = _covariance(given, in_shortfall, in_shortfall) - precision
+        second[SHORTFALL, NOISE, i] = _covariance(given, in_shortfall, in_noise) + precision * noise
+        second[SHORTFALL, A, i] = _covariance(given, in_shortfall, in_a)
+        second[SHORTFALL, B, i] = _covariance(given, in_shortfall, in_b)
+        second[NOISE, NOISE, i] = _covariance(given, in_noise, in_noise) - precision * noise_square / 2
+        second[NOISE, A, i] = _covariance(given, in_noise, in_a)
+        second[NOISE, B, i] = _covariance(given, in_noise, in_b)
+        second[A, A, i] = _covariance(given, in_a, in_a)
+        second[A, B, i] = _covariance(given, in_a, in_b)
+        second[B, B, i] = _covariance(given, in_b, in_b)
         _subtract_information(prior, second, i)
 
 
 @kernel
-def _without_noise(shortfall: Floats, a: Floats, b: Floats, value: Floats, first: Floats, second: Floats) -> None:
-    law = _law(a[0], b[0])
+def _without_noise(
+    shortfall: Floats, a: Floats, b: Floats, laws: Floats, value: Floats, first: Floats, second: Floats
+) -> None:
     for i in range(len(shortfall)):
-        u, a_i, b_i = shortfall[i], _of_unit(a, i), _of_unit(b, i)
-        if len(a) > 1 or len(b) > 1:
-            law = _law(a_i, b_i)
+        u, a_i, b_i, law = shortfall[i], _of_unit(a, i), _of_unit(b, i), _law_of_unit(laws, i)
         value[i] = _log_ratio(law, a_i, b_i, u) - math.log(law.width)
         first[SHORTFALL, i] = b_i - a_i * u
         first[NOISE, i] = 0.0
@@ -183,12 +221,3 @@ def _subtract_information(law: Law, second: Floats, i: int) -> None:
     second[A, A, i] -= _covariance(law, in_a, in_a)
     second[A, B, i] -= _covariance(law, in_a, in_b)
     second[B, B, i] -= _covariance(law, in_b, in_b)
-
-
-@kernel
-def _expectations(a: Floats, b: Floats, multiple: Floats, mean: Floats, efficiency: Floats) -> None:
-    for i in range(len(a)):
-        law, tilted = _law(a[i], b[i]), _law(a[i], b[i] - multiple[i])
-        mean[i] = multiple[i] * law.mean
-        exponent = _log_ratio(law, a[i], b[i], tilted.mode) - multiple[i] * tilted.mode
-        efficiency[i] = min(math.exp(exponent) * tilted.width / law.width, 1.0)

@@ -8,6 +8,7 @@ Neither choice of a first changes the fit.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -54,8 +55,11 @@ class Equation:
         return ["cost"] * self.sums_cost + own + self.price_columns
 
     def logs(self, netputs: Netputs) -> Floats:
-        netputs.require_positive(LOGS, self._kept)
-        rows = list(np.abs(netputs.z.T)[self._kept])
+        rows = [
+            sign * netput for sign, netput in compress(zip(self.design.signs, netputs.z.T, strict=True), self._kept)
+        ]
+        if min(row.min() for row in rows) <= 0:
+            netputs.require_positive(LOGS, self._kept)
         if isinstance(self.prices, dict):
             priced = ~self._kept
             netputs.require_nonnegative("It enters the cost. Correct it.", priced)
@@ -65,7 +69,8 @@ class Equation:
             rows.append(numbers(netputs.extras[name], netputs.units.labels))
             if (wrong := rows[-1] <= 0).any():
                 raise DataError(f"The price {name!r} is zero or negative for {netputs.units.name(wrong)}. Correct it.")
-        return np.log(rows)
+        logs = np.array(rows)
+        return np.log(logs, out=logs)
 
     @cached_property
     def explained(self) -> int:

@@ -8,11 +8,12 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.errors import DegenerateFitError
+from pyfrontier.core.parallel import slices
 from pyfrontier.stochastic import search
-from pyfrontier.stochastic.density import expectations
+from pyfrontier.stochastic.density import BLOCK, expectations
 from pyfrontier.stochastic.inefficiency import Inefficiency
 from pyfrontier.stochastic.likelihood import Likelihood, PanelLikelihood
-from pyfrontier.stochastic.search import CERTAIN, NO_INEFFICIENCY, NO_NOISE, Candidate
+from pyfrontier.stochastic.search import CERTAIN, EXPONENTIAL, NO_INEFFICIENCY, NO_NOISE, Candidate
 
 VANISHED = 1e-4  # an expected inefficiency this small, beside the residuals, is on its way to zero
 
@@ -56,29 +57,35 @@ def estimate(model: Model) -> "Estimate":
 
 def first_collinear(terms: Floats, constant: bool = True) -> int | None:
     """The first row that is a combination of those before it and, if there is one, the `constant`."""
-    size = np.sqrt(np.einsum("ij,ij->i", terms, terms))
-    if constant:
-        terms = terms - terms.mean(axis=1, keepdims=True)
-    products = terms @ terms.T
+    centre = terms.mean(axis=1) * constant
+    products = _mean_products(terms, centre)
     spread = np.sqrt(products.diagonal())
-    if (flat := spread <= 1e-11 * size).any():
+    if (flat := spread <= 1e-11 * np.abs(centre)).any():
         return int(flat.argmax())
-    dependent = np.abs(np.linalg.qr(products / spread / spread[:, None]).R.diagonal()) < 1e-12
+    reflected, _ = np.linalg.qr(products / spread / spread[:, None], mode="raw")  # its diagonal is that of R
+    dependent = np.abs(reflected.diagonal()) < 1e-12
     return int(dependent.argmax()) if dependent.any() else None
+
+
+def _mean_products(terms: Floats, centre: Floats) -> Floats:
+    blocks = (terms[:, rows] - centre[:, None] for rows in slices(terms.shape[1], BLOCK))
+    return np.sum([block @ block.T for block in blocks], axis=0) / terms.shape[1]
 
 
 def _orthogonal(terms: Floats) -> tuple[Floats, Floats]:
     """Orthogonal rows with a mean square of 1, and the matrix that takes their coefficients to those of the terms."""
-    transform = np.linalg.inv(np.linalg.cholesky(terms @ terms.T / terms.shape[1]))
+    transform = np.linalg.inv(np.linalg.cholesky(_mean_products(terms, np.zeros(len(terms)))))
     return transform @ terms, transform.T
 
 
 def _with_constant(terms: Floats) -> tuple[Floats, Floats]:
     """`_orthogonal` for a constant followed by the terms. Centring first saves digits."""
-    centre = terms.mean(axis=1)
-    basis, transform = np.ones((len(terms) + 1, terms.shape[1])), np.eye(len(terms) + 1)
-    basis[1:], transform[1:, 1:] = _orthogonal(terms - centre[:, None])
-    transform[0, 1:] = -centre @ transform[1:, 1:]
+    centre, basis, transform = terms.mean(axis=1), np.empty((len(terms) + 1, terms.shape[1])), np.eye(len(terms) + 1)
+    whitening = np.linalg.inv(np.linalg.cholesky(_mean_products(terms, centre)))
+    basis[0] = 1.0
+    for rows in slices(terms.shape[1], BLOCK):
+        basis[1:, rows] = whitening @ (terms[:, rows] - centre[:, None])
+    transform[0, 1:], transform[1:, 1:] = -whitening @ centre, whitening.T
     return basis, transform
 
 
@@ -273,7 +280,7 @@ class Estimate:
     def coefficients(self) -> Floats:
         """All the blocks in order. Those that rise or fall without limit are infinite."""
         values = np.concatenate([block.values for block in self.blocks.values()])
-        return np.where(self._unbounded, np.copysign(np.inf, values), values)
+        return np.where(self._unbounded, np.copysign(np.inf, values), values) if self._vanished.any() else values
 
     @cached_property
     def covariance(self) -> Floats:
@@ -293,12 +300,15 @@ class Estimate:
         identity = np.eye(self._likelihood.size)
         held = np.vstack([identity[~self.candidate.free], self._escapes.T])
         directions = null_space(held) if len(held) else identity
-        return directions @ np.linalg.solve(-directions.T @ self.candidate.ascent.hessian @ directions, directions.T)
+        hessian = self.candidate.ascent.hessian  # from before the search's last step
+        if self.limit in (None, EXPONENTIAL):
+            hessian = self._likelihood(self._point).hessian
+        return directions @ np.linalg.solve(-directions.T @ hessian @ directions, directions.T)
 
     def check(self) -> None:
         """Refuse the end of a search that is neither a maximum nor a limit with scores of its own."""
         ascent, is_truncated = self.candidate.ascent, self.family == "truncated-normal"
-        if self.limit == NO_INEFFICIENCY:
+        if self.limit == NO_INEFFICIENCY or (self.limit is None and ascent.converged and not is_truncated):
             return
         if self.limit == NO_NOISE and self.candidate.free[self._likelihood.noise]:
             raise DegenerateFitError(

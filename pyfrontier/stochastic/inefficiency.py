@@ -17,6 +17,9 @@ class Coefficient(NamedTuple):
     gradient: Floats  # parameters x rows
     hessian: Floats  # parameters x parameters x rows
 
+    def take(self, rows: slice) -> "Coefficient":
+        return Coefficient._make(part[..., rows] for part in self) if len(self.value) > 1 else self
+
 
 @dataclass(frozen=True, eq=False)
 class Inefficiency:

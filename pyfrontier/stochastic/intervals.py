@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfrontier.core.arrays import Floats
-from pyfrontier.inference.uncertainty import Wald
+from pyfrontier.inference.uncertainty import Uncertainty, Wald
 from pyfrontier.stochastic.estimate import Block, Estimate
 from pyfrontier.stochastic.likelihood import Likelihood
 from pyfrontier.stochastic.newton import Expansion, maximise
@@ -115,23 +115,36 @@ class Mixture(NamedTuple):
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Averaged(Wald):
-    """Wald's inference, but for the intervals and p-values where the `posterior` is not normal."""
+@dataclass(frozen=True, eq=False)
+class CoefficientUncertainty(Uncertainty):
+    """Wald's inference. If `averages`, intervals and p-values come from the `posterior` where that is not normal."""
 
     posterior: Posterior
     uncentring: Floats  # from the estimate's frontier to the first coefficients
+    averages: bool
+
+    @property
+    def is_averaged(self) -> bool:
+        return self.averages and not self.posterior.is_normal
+
+    def covariance(self) -> Floats:
+        """What a boundary leaves undefined stays so, and spreads no further."""
+        k, undefined = len(self.uncentring), np.isnan(self.posterior.estimate.covariance)
+        covariance = np.where(undefined, 0.0, self.posterior.estimate.covariance)
+        covariance[:k] = self.uncentring @ covariance[:k]
+        covariance[:, :k] = covariance[:, :k] @ self.uncentring.T
+        return np.where(undefined, np.nan, covariance)
 
     def pvalues(self, params: Floats) -> Floats:
-        pvalues = super().pvalues(params)
-        if not self.posterior.is_normal:
+        pvalues = Wald(self.covariance()).pvalues(params)
+        if self.is_averaged:
             averaged = self._mixture.pvalues()
             pvalues[: len(averaged)] = averaged
         return np.where(np.isfinite(params), pvalues, np.nan)
 
     def interval(self, params: Floats, level: float) -> Floats:
-        ends = super().interval(params, level)
-        if not self.posterior.is_normal:
+        ends = Wald(self.covariance()).interval(params, level)
+        if self.is_averaged:
             low, high = self._mixture.interval(level)
             k = len(low)
             ends[:, :k] = np.minimum(low, params[:k]), np.maximum(high, params[:k])  # a boundary lies past the grid

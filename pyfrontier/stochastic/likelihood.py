@@ -4,13 +4,13 @@ The parameters are, in order: the frontier's, log(sigma_v^2), those of the `Inef
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
-from pyfrontier.stochastic.density import NOISE, SHORTFALL, A, B, LogDensity, log_density, noise_free_log_density
+from pyfrontier.core.parallel import slices
+from pyfrontier.stochastic.density import BLOCK, NOISE, SHORTFALL, A, B, LogDensity, log_density, noise_free_log_density
 from pyfrontier.stochastic.inefficiency import Coefficient, Inefficiency
 from pyfrontier.stochastic.newton import Expansion
 
@@ -50,8 +50,12 @@ class Likelihood:
 
     def __call__(self, point: Floats) -> Expansion:
         a, b = self.inefficiency.coefficients(point[self.law])
-        density = log_density(self.shortfall(point), np.exp(point[self.noise]), a.value, b.value, self._workspace)
-        return _chain_rule(density, self.basis, a, b)
+        shortfall, variance, parts = self.shortfall(point), np.exp(point[self.noise]), []
+        for rows in slices(len(shortfall), BLOCK):
+            a_here, b_here = a.take(rows), b.take(rows)
+            density = log_density(shortfall[rows], variance, a_here.value, b_here.value)
+            parts.append(_chain_rule(density, self.basis[:, rows], a_here, b_here))
+        return Expansion._make(sum(each[1:], each[0]) for each in zip(*parts, strict=True))
 
     def without_noise(self, point: Floats, barrier: float) -> Expansion:
         """The limit at sigma_v = 0, plus `barrier` times the sum of the shortfalls' logs to keep them positive."""
@@ -59,7 +63,7 @@ class Likelihood:
         if shortfall.min() <= 0:
             return Expansion(-np.inf, np.empty(0), np.empty((0, 0)))
         a, b = self.inefficiency.coefficients(point[self.law])
-        density = noise_free_log_density(shortfall, a.value, b.value, self._workspace)
+        density = noise_free_log_density(shortfall, a.value, b.value)
         density.value[:] += barrier * np.log(shortfall)
         density.first[SHORTFALL] += barrier / shortfall
         density.second[SHORTFALL, SHORTFALL] -= barrier / shortfall**2
@@ -69,11 +73,11 @@ class Likelihood:
         """With the `covariance` of the parameters, the error in the frontier adds to the noise."""
         a, b = self.inefficiency.coefficients(point[self.law])
         multiple = self.multiples(point)
-        shortfall, weight = self._unit_means(self.shortfall(point), multiple), self._totals(multiple**2)
+        shortfall, weight = self._unit_means(self.shortfall(point), multiple), self._weights(multiple)
         variance = np.exp(point[self.noise]) / weight
         if covariance is not None:
             basis = np.array([self._unit_means(term, multiple) for term in self.basis])
-            variance += ((covariance[: self.noise, : self.noise] @ basis) * basis).sum(axis=0)
+            variance = variance + ((covariance[: self.noise, : self.noise] @ basis) * basis).sum(axis=0)
         return Conditional(self.of_rows(a.value + 1 / variance), self.of_rows(b.value + shortfall / variance), multiple)
 
     def of_rows(self, values: np.ndarray) -> np.ndarray:
@@ -84,19 +88,12 @@ class Likelihood:
         """Each row's inefficiency over that of its unit."""
         return np.ones(len(self.residuals))
 
-    def _totals(self, values: Floats) -> Floats:
-        """Over each unit's rows."""
-        return values
+    def _weights(self, multiple: Floats) -> Floats:
+        """For each unit, the variance of a row's noise over that of its mean."""
+        return np.ones(1)
 
     def _unit_means(self, values: Floats, multiple: Floats) -> Floats:
         return values
-
-    @cached_property
-    def _workspace(self) -> LogDensity:
-        return LogDensity.empty(len(self.residuals))
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_workspace"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,13 +132,16 @@ class PanelLikelihood(Likelihood):
     def _totals(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.unit, values), float)
 
+    def _weights(self, multiple: Floats) -> Floats:
+        return self._totals(multiple**2)
+
     def _unit_means(self, values: Floats, multiple: Floats) -> Floats:
-        return self._totals(multiple * values) / self._totals(multiple**2)
+        return self._totals(multiple * values) / self._weights(multiple)
 
     def _at_fixed_decay(self, point: Floats) -> Expansion:
         """The value, the whole gradient, and the Hessian in all but eta."""
         k, variance, multiple = self.noise, np.exp(point[self.noise]), self.multiples(point)
-        shortfall, weight = self.shortfall(point), self._totals(multiple**2)
+        shortfall, weight = self.shortfall(point), self._weights(multiple)
         mean = self._totals(multiple * shortfall) / weight
         mean_basis = np.array([self._totals(multiple * term) for term in self.basis]) / weight
         a, b = self.inefficiency.coefficients(point[self.law])

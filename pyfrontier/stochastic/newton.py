@@ -35,8 +35,12 @@ def maximise(
     *,
     give_up: Callable[[Floats], bool] = lambda point: False,
     tolerance: float = 1e-8,
+    last_step: float = 0.0,
 ) -> Ascent:
-    """Climb in the `free` parameters, which should be of order 1, until a step is shorter than `tolerance`."""
+    """Climb in the `free` parameters, which should be of order 1, until a step is shorter than `tolerance`.
+
+    Near a maximum each step squares the error. So one shorter than `last_step` is taken on trust, and ends the search.
+    """
     point, here, level_steps = start, function(start), 0
     if not _is_finite(here):
         return Ascent(point, -np.inf, here.hessian, np.inf, False)
@@ -45,6 +49,8 @@ def maximise(
         move[free], is_concave = _direction(here.gradient[free], here.hessian[block])
         remaining, length = float(here.gradient @ move) / 2, float(np.abs(move).max())
         level_steps = level_steps + 1 if remaining < 1e-11 else 0
+        if is_concave and length < last_step:
+            return Ascent(point + move, here.value + remaining, here.hessian, 0.0, True)
         if length < tolerance or level_steps > 2 or give_up(point):
             break
         longest = max(2.0, float(np.abs(point[free]).max()) / 2)

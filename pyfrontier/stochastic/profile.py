@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfrontier.core.arrays import Floats
-from pyfrontier.stochastic.density import SHORTFALL, LogDensity, log_density
+from pyfrontier.stochastic.density import SHORTFALL, log_density
 from pyfrontier.stochastic.newton import Expansion, maximise
 
 LEAST_VARIANCE = 1e-8  # of the residuals, so that an exact fit has a scale too
@@ -42,9 +42,9 @@ def half_normal_profile(response: Floats, regressors: Floats, ratios: Sequence[f
     penalty = np.r_[0.0, 0.0, precision]
     t = _ridge_start(terms, penalty)
     penalty /= t[0] ** 2
-    workspace, free, fits = LogDensity.empty(len(terms)), np.ones(len(t), bool), []
+    free, fits = np.ones(len(t), bool), []
     for ratio in ratios:
-        fits.append(maximise(partial(_expansion, terms, penalty, ratio, workspace), t, free, tolerance=1e-5))
+        fits.append(maximise(partial(_expansion, terms, penalty, ratio), t, free, tolerance=1e-5))
         t = fits[-1].point
     points = np.array([fit.point for fit in fits])
     sigma = 1 / points[:, 0]
@@ -59,11 +59,11 @@ def _ridge_start(terms: Floats, penalty: Floats) -> Floats:
     return t / np.sqrt(np.mean((terms @ t) ** 2) + LEAST_VARIANCE)
 
 
-def _expansion(terms: Floats, penalty: Floats, ratio: float, workspace: LogDensity, t: Floats) -> Expansion:
+def _expansion(terms: Floats, penalty: Floats, ratio: float, t: Floats) -> Expansion:
     if t[0] <= 0:
         return Expansion(-np.inf, np.empty(0), np.empty((0, 0)))
     n, noise_variance = len(terms), 1 / (1 + ratio**2)
-    density = log_density(terms @ t, noise_variance, 1 / (1 - noise_variance), 0.0, workspace)
+    density = log_density(terms @ t, noise_variance, 1 / (1 - noise_variance), 0.0)
     value = density.value.sum() + n * np.log(t[0]) - penalty @ t**2 / 2
     gradient = density.first[SHORTFALL] @ terms - penalty * t
     hessian = (terms.T * density.second[SHORTFALL, SHORTFALL]) @ terms - np.diag(penalty)

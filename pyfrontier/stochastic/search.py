@@ -23,6 +23,7 @@ CERTAIN = "certain inefficiency"
 NEGLIGIBLE = np.log(1e-6)  # a log variance this far from 0 shows that a search is heading for a limit
 TIE = 1e-7  # in the log likelihood
 WELL_DETERMINED = 0.3  # the standard error of a log variance, and so about 15% of a sigma
+MANY_ROWS = 20_000  # enough for the likelihood to be all but quadratic near a maximum
 SHARES = (0.6, 0.2, 0.93)  # of the residuals' variance that the starts give to inefficiency
 # The mean, variance and third central moment of u when sigma_u is 1
 MOMENTS = {
@@ -145,7 +146,10 @@ def _climb(likelihood: Likelihood, start: Floats, free: Bools | None = None, lim
     """Newton's method, which passes to a limiting model when it heads for one."""
     free = np.ones(likelihood.size, bool) if free is None else free
     heading_for = partial(_limit_ahead, likelihood, free)
-    ascent = maximise(likelihood, start, free, give_up=lambda point: heading_for(point) is not None)
+    last_step = 3e-4 if len(likelihood.residuals) > MANY_ROWS else 1e-5
+    ascent = maximise(
+        likelihood, start, free, give_up=lambda point: heading_for(point) is not None, last_step=last_step
+    )
     ahead = heading_for(ascent.point)
     if ahead in (EXPONENTIAL, CERTAIN):
         return _climb(likelihood, *_at_limit(likelihood, ascent.point, free, ahead), ahead)
