@@ -3,7 +3,9 @@
 import html
 import math
 import re
+import statistics
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -115,7 +117,7 @@ def _cells(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
         return [_mixed_cell(value) for value in column.tolist()]
     values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0  # adding zero turns -0.0 into 0.0
-    places = decimals(np.abs(values[np.isfinite(values)]))
+    places = decimals(np.abs(values[np.isfinite(values)]).tolist())
     smallest = 10.0**-places
 
     def cell(value: float) -> str:
@@ -134,12 +136,17 @@ def _mixed_cell(value: object) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
-def decimals(sizes: np.ndarray) -> int:
+def decimals(sizes: Sequence[float]) -> int:
     """Four for numbers up to 1, fewer for larger ones, and none for counts."""
-    typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
-    if typical > 1 and (sizes == sizes.round()).all():
+    typical = typical_size(sizes)
+    if typical > 1 and all(size.is_integer() for size in sizes):
         return 0
-    return int(np.clip(4 - math.log10(typical), 0, 4))
+    return int(min(max(4 - math.log10(typical), 0), 4))
+
+
+def typical_size(sizes: Sequence[float]) -> float:
+    """The median of those that are not zero."""
+    return statistics.median([size for size in sizes if size] or [1.0])
 
 
 def display_width(text: str) -> int:
