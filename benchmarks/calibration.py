@@ -4,7 +4,6 @@ Usage: python benchmarks/calibration.py [STUDY ...], where `STUDIES` has the nam
 """
 
 import sys
-from unittest import mock
 
 import calibrate_intervals
 import calibrate_tests
@@ -13,20 +12,11 @@ import pandas as pd
 from trials import QUIET, draw, mean_over
 
 import pyfrontier as pf
-from pyfrontier.ranking import stability as resampling
-
-SCHEMES = {
-    "with replacement": lambda n, rng: rng.integers(n, size=n),
-    "50%": lambda n, rng: rng.permutation(n)[: n // 2],
-    "65%": lambda n, rng: rng.permutation(n)[: round(0.65 * n)],
-    "80%": lambda n, rng: rng.permutation(n)[: round(0.8 * n)],
-}
 
 
-def stability_trial(seed, scheme):
+def stability_trial(seed):
     scenario = pf.Scenario((0.3, 0.2, 0.1), n=(50, 100)[seed % 2], level=(0.4, 0.8)[seed // 2 % 2])
-    with mock.patch.object(resampling, "draw_units", SCHEMES[scheme]):
-        result = pf.rank("y ~ .", draw(scenario, seed)[1], seed=seed, **QUIET).bootstrap(40, seed=seed, **QUIET)
+    result = pf.rank("y ~ .", draw(scenario, seed)[1], **QUIET).bootstrap(40, seed=seed, **QUIET)
     names = scenario.input_names
     truth, bounds = np.arange(1, 5), result.intervals.loc[names]
     right = result.outranks.loc[names, names].to_numpy()[np.triu_indices(4, 1)]
@@ -38,16 +28,14 @@ def stability_trial(seed, scheme):
             f"claimed {low}": claimed[band].sum(),
             f"right {low}": np.heaviside(right[band] - 0.5, 0.5).sum(),
         }
-    brier = ((result.frequencies.loc[names].to_numpy() - np.eye(4)) ** 2).sum(axis=1).mean()
-    return {"Brier": brier, "covered": ((bounds["low"] <= truth) & (truth <= bounds["high"])).mean(), **scores}
+    return {"covered": ((bounds["low"] <= truth) & (truth <= bounds["high"])).mean(), **scores}
 
 
 def stability():
-    rows = {scheme: mean_over(200, stability_trial, scheme) for scheme in SCHEMES}
-    for row in rows.values():
-        for low in (0.5, 0.7, 0.9):
-            row[[f"claimed {low}", f"right {low}"]] /= row.pop(f"n {low}")
-    return rows
+    row = mean_over(200, stability_trial)
+    for low in (0.5, 0.7, 0.9):
+        row[[f"claimed {low}", f"right {low}"]] /= row.pop(f"n {low}")
+    return {"consensus": row}
 
 
 def selection_trial(seed, scenario):

@@ -1,11 +1,9 @@
 """The ranking methods by name, on arrays."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.ranking import dual, elasticity, paper_shuffle, regression, score_change, shuffle
 from pyfrontier.ranking.elimination import Elimination, Importance, Measure, Settings, eliminate, remove_in_turn
@@ -33,14 +31,18 @@ MEASURES = {
 }
 PAPER_SHUFFLE = Method("Shuffling-OCEM", "relative growth of OCEM's error when shuffled", paper_shuffle.importance)
 METHODS = ("consensus", *MEASURES)
-# OCEM assumes no form and the elasticity allows for noise. DEA is the least accurate, but it follows kinks best.
-VOTES = {"shuffle": 3, "dea": 1, "elasticity": 3}
+MEMBERS = ("shuffle", "dea", "elasticity")
+# OCEM assumes no form. DEA follows kinks well, but is the least accurate, and outputs that are noise mislead it.
+SHUFFLE_VOTES, DEA_VOTES = 6.0, 1.0
+# The elasticity is the most accurate member if the frontier is log-linear, and the least if it bends sharply.
+ELASTICITY_VOTES = (1.0, 12.0)
 
 
 class Ordering(NamedTuple):
     final: Elimination
     members: dict[str, Elimination]  # those of the consensus, or the one method
     redundant: dict[int, int]  # the columns that went first, each with the one that it copies
+    votes: dict[str, float]  # of each member
     abstentions: dict[str, str]  # why a member of the consensus gave no ranking
 
 
@@ -58,25 +60,13 @@ def order_columns(problem: Problem, name: str, settings: Settings) -> Ordering:
         return _consensus(problem, settings)
     redundant = find_redundant(problem) if name == "shuffle" and settings.scale else {}
     found = method_named(name, settings).eliminate(problem, settings, redundant)
-    return Ordering(found, {name: found}, redundant, {})
-
-
-def votes(members: Collection[str]) -> dict[str, int]:
-    """OCEM gets the elasticity's votes too if that abstains, because DEA alone is misled by outputs that are noise."""
-    inherited = 0 if "elasticity" in members else VOTES["elasticity"]
-    return {name: VOTES[name] + (inherited if name == "shuffle" else 0) for name in members}
-
-
-def pooled_shares(members: dict[str, Elimination], width: int) -> Floats:
-    """Each column's share of the importance, averaged over the members by their votes."""
-    shares = [found.shares(width) for found in members.values()]
-    return np.average(shares, axis=0, weights=list(votes(members).values()))
+    return Ordering(found, {name: found}, redundant, {name: 1.0}, {})
 
 
 def _consensus(problem: Problem, settings: Settings) -> Ordering:
     """Pooling shares, not ranks, lets a member that sees a clear gap outweigh one that sees a near-tie."""
     redundant, members, abstentions = find_redundant(problem), {}, {}
-    for name in VOTES:
+    for name in MEMBERS:
         if name == "elasticity" and problem.is_good[problem.removable()].any():
             abstentions[name] = "It ranks inputs only."
             continue
@@ -84,7 +74,15 @@ def _consensus(problem: Problem, settings: Settings) -> Ordering:
             members[name] = method_named(name, settings).eliminate(problem, settings, redundant)
         except DegenerateFitError as error:
             abstentions[name] = str(error)
-    shares = pooled_shares(members, len(problem.among))
+    votes = {name: _votes(name, problem.without(list(redundant))) for name in members}
+    own_shares = [found.shares(len(problem.among)) for found in members.values()]
+    shares = np.average(own_shares, axis=0, weights=list(votes.values()))
     shares[list(redundant)] = 0.0  # they get a share only from a member to which nothing matters
     final = remove_in_turn(problem, lambda _, candidates: Importance(shares[candidates]), settings.rng, list(redundant))
-    return Ordering(final, members, redundant, abstentions)
+    return Ordering(final, members, redundant, votes, abstentions)
+
+
+def _votes(member: str, problem: Problem) -> float:
+    if member == "elasticity":
+        return float(np.interp(elasticity.plausibility(problem), (0, 1), ELASTICITY_VOTES))
+    return SHUFFLE_VOTES if member == "shuffle" else DEA_VOTES

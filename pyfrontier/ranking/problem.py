@@ -64,6 +64,11 @@ class Problem(NamedTuple):
         z, m = self.z.compress(present, axis=1), int(np.count_nonzero(present[: self.m]))
         return Problem(z, m, self.among[present], self.bad[present], self.fixed[present], self.groups)
 
+    def without(self, columns: Sequence[int]) -> "Problem":
+        present = np.ones_like(self.among)
+        present[list(columns)] = False
+        return self.with_columns(present)
+
     def with_units(self, rows: Ints | Bools) -> "Problem":
         return self._replace(z=self.z[rows], groups=None if self.groups is None else self.groups[rows])
 

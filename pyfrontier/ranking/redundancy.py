@@ -17,6 +17,7 @@ from pyfrontier.ranking.problem import Problem
 
 LEAST_CORRELATION = 0.3  # of a copy with its original
 LEAST_EVIDENCE = 2.0  # the log Bayes factor for a copy: odds of 7 to 1
+LEVEL = 0.01  # an error that the other variables explain at this level is no noise
 SLOPE_SPREAD = 0.1  # the prior standard deviation of a copy's slope on its original, around 1
 EFFECT_SPREAD = 0.3  # and of the standardised coefficients of a variable that is no copy
 SPARE_UNITS = 10  # with fewer beyond the number of variables, any variable could pass for a copy
@@ -45,7 +46,7 @@ def find_redundant(problem: Problem) -> dict[int, int]:
     while len(candidates := problem.removable(present)) > 1:
         inputs = candidates[candidates < problem.m]
         suspects = [_as_copy(k, _originals(problem, present, k), present, products, freedom) for k in inputs]
-        likely = [copy for copy in suspects if copy and copy.evidence > LEAST_EVIDENCE]
+        likely = [copy for copy in suspects if copy and copy.evidence > LEAST_EVIDENCE and copy.pvalue > LEVEL]
         likely.sort(key=lambda copy: copy.evidence, reverse=True)
         copy = next((copy for copy in likely if not _has_own_effect(problem, present, copy.column)), None)
         if copy is None:

@@ -17,7 +17,7 @@ from pyfrontier.measures.specification import Specification
 from pyfrontier.ranking import tables
 from pyfrontier.ranking.closeness import close_neighbours
 from pyfrontier.ranking.elimination import Settings
-from pyfrontier.ranking.methods import Ordering, method_named, order_columns, votes
+from pyfrontier.ranking.methods import Ordering, method_named, order_columns
 from pyfrontier.ranking.problem import Problem
 from pyfrontier.ranking.stability import RankingBootstrap, resample
 from pyfrontier.report import Result, Summary, plots
@@ -210,7 +210,7 @@ class Ranking(Result):
 
     def _consensus_tables(self, marked: pd.Series) -> dict[str, pd.DataFrame]:
         members = self._ordering.members
-        weights = ", ".join(f"{name} {count}" for name, count in votes(members).items())
+        weights = ", ".join(f"{name} {count:.2g}" for name, count in self._ordering.votes.items())
         table = self.to_frame().assign(rank=marked)
         shown = {
             "Pooled share of the importance, and each member's own ranks": table,

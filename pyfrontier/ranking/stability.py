@@ -21,7 +21,7 @@ from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SHARE = 0.65  # chosen by simulation: see docs/calibration.md
+SHARE = 0.65  # at this the shares can be read as chances: see docs/calibration.md
 
 
 def draw_units(n: int, rng: Generator) -> Ints:

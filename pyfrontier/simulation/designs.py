@@ -42,6 +42,8 @@ _KINKS: list[dict] = [
     {"technology": "leontief", "sizes": 0.7},
     {"technology": "saturating"},
     {"technology": "capacity"},
+    {"technology": "capacity", "noise": 0.1},
+    {"technology": "leontief", "noise": 0.1},
     {"technology": "leontief", "outputs": 2},
     {"technology": "ces", "outputs": 3, "transformation": "linear"},
 ]

@@ -54,7 +54,7 @@ def study(
     ----------
     scenarios : "paper", "varied", "kinked", Scenario or list of Scenario, default "paper"
         The processes that generate the samples. "paper" is the 136 scenarios of [1]_. "varied" is 12 with three
-        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise. "kinked" is 12
+        relevant inputs, which depart from Cobb-Douglas in technology, correlation, sizes or noise. "kinked" is 16
         on which a log-linear frontier is wrong: fixed proportions, saturation, a capacity, and several outputs.
     methods : "paper", str, list or mapping, default "paper"
         "paper" is its two methods as printed. Otherwise give one or a list of "shuffle", "dual", "dea", "regression",

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import pyfrontier as pf
@@ -41,13 +42,21 @@ def test_an_output_of_pure_noise_comes_last(name):
     assert pf.rank(f"noise + {FORMULAS[name]}", data, among="outputs").order[-1] == "noise"
 
 
-def test_the_consensus_pools_its_members_shares():
-    formula, data = "y ~ x1 + x2", pf.simulate((0.5, 0.3))
+@pytest.mark.parametrize(("technology", "is_log_linear"), [("cobb-douglas", True), ("leontief", False)])
+def test_the_consensus_pools_shares_and_trusts_the_elasticity_if_its_form_fits(technology, is_log_linear):
+    formula, data = "y ~ x1 + x2", pf.simulate((0.5, 0.3), technology=technology, level=0.2)
     members = {name: first_round(pf.rank(formula, data, method=name)) for name in ("shuffle", "dea", "elasticity")}
     shares = pd.DataFrame({name: values / values.sum() for name, values in members.items()})
+    logs = np.log(data) - np.log(data).mean()
+    straight = sm.OLS(logs["y"], sm.add_constant(logs[["x1", "x2"]])).fit()
+    bends = np.c_[straight.fittedvalues**2, (logs["x1"] - logs["x2"]) ** 2]
+    bent = sm.OLS(logs["y"], np.c_[straight.model.exog, bends]).fit()
+    akaike_weight = 1 / (1 + np.exp(0.96 * (bent.llf - straight.llf) - 2))  # with 96 of 100 degrees of freedom
+    assert (akaike_weight > 0.5) == is_log_linear
     ranking = pf.rank(formula, data)
-    assert ranking.method == "consensus"
-    assert_allclose(ranking.to_frame()["importance"], shares @ np.array([3, 1, 3]) / 7)
+    assert_allclose(
+        ranking.to_frame()["importance"], np.average(shares, axis=1, weights=[6, 1, 1 + 11 * akaike_weight])
+    )
     assert "Shuffling-OCEM alone" in str(ranking) and f"{members['shuffle']['x1']:.3g}" in str(ranking)
 
 
