@@ -54,6 +54,7 @@ def sfa(
     time: str | None = None,
     panel: str | None = None,
     intervals: str = "averaged",
+    maximum: str = "interior",
 ) -> StochasticFrontier:
     """Fit a stochastic frontier, which tells inefficiency from noise, by maximum likelihood.
 
@@ -92,6 +93,9 @@ def sfa(
     intervals : {"averaged", "wald"}
         For the coefficients. Where the ratio of inefficiency to noise is in doubt, "averaged" allows for
         that in `conf_int` and `pvalues`. "wald" always takes them from `bse`, which covers too seldom in small samples.
+    maximum : {"interior", "highest"}
+        In a small sample the likelihood is often a little higher with no noise at all than at its maximum with noise,
+        whose scores are more accurate. "interior" keeps that maximum, unless the gap passes 1 for each coefficient.
 
     Returns
     -------
@@ -125,6 +129,7 @@ def sfa(
     check_choice("form", form, FORMS)
     check_choice("inefficiency", inefficiency, FAMILIES)
     check_choice("intervals", intervals, ("averaged", "wald"))
+    check_choice("maximum", maximum, ("interior", "highest"))
     priced = dict(prices) if isinstance(prices, Mapping) else _columns("prices", prices)
     shifters = _columns("controls", controls)
     also = [*price_columns(priced), *shifters, *([] if time is None else [time])]
@@ -148,8 +153,12 @@ def sfa(
     _check_identified(model, spec, units)
     options = {"orientation": orientation, "prices": priced or None, "controls": shifters or None}
     options |= {"determinants": determinants, "time": time, "panel": panel}
+    options |= {
+        "intervals": "wald" if intervals == "wald" else None,
+        "maximum": None if maximum == "interior" else maximum,
+    }
     call = call_text("sfa", formula, form=form, inefficiency=inefficiency, **options)
-    return _result(call, units, spec, estimate(model), averages=intervals == "averaged")
+    return _result(call, units, spec, estimate(model, maximum == "interior"), averages=intervals == "averaged")
 
 
 def _columns(option: str, names: object) -> list[str]:

@@ -154,6 +154,11 @@ class StochasticFrontier(NoisyFrontier):
         notes = [*base.notes, *self._monotonicity_notes()]
         if self._uncertainty.is_averaged:
             notes.append(AVERAGED)
+        if gain := self._estimate.candidate.passed_over:
+            notes.append(
+                f"With no noise at all the log likelihood is {gain:.2f} higher, which chance can explain. For that "
+                "deterministic frontier, give maximum='highest'."
+            )
         facts = {**base.facts, "Against least squares": test}
         return replace(base, facts=facts, tables={**base.tables, **tables}, notes=notes)
 

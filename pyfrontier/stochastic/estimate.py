@@ -46,11 +46,16 @@ class Scaling(NamedTuple):
     span: float  # of the ages
 
 
-def estimate(model: Model) -> "Estimate":
-    """The maximum of the likelihood, or the limit of the model at which it is highest."""
+def estimate(model: Model, prefers_interior: bool = True) -> "Estimate":
+    """The maximum of the likelihood, or the limit of the model at which it is highest.
+
+    A frontier without noise passes through one unit for each coefficient, which by chance alone gains up to about 1
+    each in the log likelihood. If `prefers_interior`, it must gain more than that over a maximum with noise.
+    """
     likelihood, scaling = _standardised(model)
+    margin = len(likelihood.basis) if prefers_interior else 0
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then taken back
-        found = Estimate(model, search.supremum(likelihood), scaling)
+        found = Estimate(model, search.supremum(likelihood, margin), scaling)
         found.check()
     return found
 
@@ -310,7 +315,8 @@ class Estimate:
         ascent, is_truncated = self.candidate.ascent, self.family == "truncated-normal"
         if self.limit == NO_INEFFICIENCY or (self.limit is None and ascent.converged and not is_truncated):
             return
-        if self.limit == NO_NOISE and self.candidate.free[self._likelihood.noise]:
+        is_unfinished = self.limit == NO_NOISE and self.candidate.free[self._likelihood.noise]
+        if is_unfinished and self.model.unit is not None:
             raise DegenerateFitError(
                 "Each unit keeps almost exactly the same distance from the frontier in all its rows, so the panel "
                 "shows no noise. Drop any repeated rows, or use panel='pooled'."
@@ -318,13 +324,13 @@ class Estimate:
         a, b = self._prior
         is_untruncated = is_truncated and self.model.age is None and (b > 5 * np.sqrt(a)).all()
         has_ended = ascent.converged or (ascent.remaining < 1e-3 and (self._vanished.any() or self.limit == CERTAIN))
-        if is_truncated and self.limit != NO_NOISE and (is_untruncated or not has_ended):
+        if is_truncated and (is_unfinished or not has_ended or (is_untruncated and self.limit != NO_NOISE)):
             raise DegenerateFitError(
                 "The likelihood has no maximum: it keeps rising as the truncated normal moves away from zero, so the "
                 "data cannot tell the height of the frontier from the mean of inefficiency. Use "
                 "inefficiency='half-normal', which takes any determinants in the variance."
             )
-        if not has_ended:
+        if is_unfinished or not has_ended:
             raise DegenerateFitError(
                 "The likelihood has no maximum: it keeps rising as all inefficiency goes to a few rows. Look for "
                 "errors with pf.outliers, use fewer terms after |, or use a panel without time decay."

@@ -39,29 +39,62 @@ class Candidate(NamedTuple):
     ascent: Ascent
     free: Bools  # the parameters that are not held at a limit
     limit: str | None = None
+    passed_over: float = 0.0  # by how much the limit without noise is higher, if this maximum was preferred to it
 
 
-def supremum(likelihood: Likelihood) -> Candidate:
-    """The highest of the maxima and limits. Of those that tie, the simplest model."""
-    least_squares, found = _least_squares(likelihood), []
-    is_truncated = likelihood.inefficiency.family == "truncated-normal"
-    if is_truncated:
-        half_normal = supremum(_as_family(likelihood, "half-normal"))
-        # With no other evidence of inefficiency, a truncated normal could only imitate the noise.
-        if half_normal.limit == NO_INEFFICIENCY and not likelihood.inefficiency.has_determinants:
-            return least_squares
-    for start in _truncated_starts(likelihood, half_normal) if is_truncated else _starts(likelihood):
+def supremum(likelihood: Likelihood, margin: float) -> Candidate:
+    """The highest of the maxima and limits. Of those that tie, the simplest model.
+
+    The limit without noise must beat a maximum that has both noise and inefficiency by the `margin`.
+    """
+    if likelihood.inefficiency.family == "truncated-normal":
+        return _truncated_supremum(likelihood, margin)
+    found = []
+    for start in _starts(likelihood):
         found.append(_climb(likelihood, start))
-        if len(found) == 1 and not is_truncated and is_well_determined(found[0]):
+        if len(found) == 1 and is_well_determined(found[0]):
             return found[0]
-    best = _highest([least_squares, *found])
-    if not isinstance(likelihood, PanelLikelihood):
-        # A search that ran out of noise has not ended: its limit takes over.
-        ended = [least_squares, *(each for each in found if each.limit != NO_NOISE)]
-        origin = max(found, key=lambda each: (each.limit == NO_NOISE, each.ascent.value))
-        limit = _without_noise(origin.likelihood, origin.ascent.point, to_beat=_highest(ended).ascent.value)
-        if limit is not None:
-            best = _highest([*ended, limit, best])
+    # Without noise the likelihood is concave in Olsen's parameters, so any start will do.
+    point = np.zeros(likelihood.size)
+    point[0] = 0.1 - likelihood.residuals.min()
+    point[likelihood.law.start] = np.log(1 + point[0] ** 2)
+    return _highest_or_limit(likelihood, found, [point], margin, first_barrier=0.1)
+
+
+def _truncated_supremum(likelihood: Likelihood, margin: float) -> Candidate:
+    """The truncated normal contains the half-normal, and the exponential as a limit, so it starts from both."""
+    nested = [supremum(_as_family(likelihood, family), margin) for family in MOMENTS]
+    # With no other evidence of inefficiency, a truncated normal could only imitate the noise.
+    if all(each.limit == NO_INEFFICIENCY for each in nested) and not likelihood.inefficiency.has_determinants:
+        return _least_squares(likelihood)
+    starts = [_as_truncated(likelihood, each) for each in nested if each.limit is None]
+    found = [_climb(likelihood, start) for start in (*starts, *_truncated_starts(likelihood))]
+    # A strong barrier would lift the frontier off the units, with mu following it. So start near the limit.
+    near = [_as_truncated(likelihood, each) for each in nested if each.limit == NO_NOISE]
+    noise_free = sorted((each.ascent for each in found if each.limit == NO_NOISE), key=lambda ascent: -ascent.value)
+    margin = 0.0 if near else margin  # so as not to fall below a model that this one contains
+    near += [ascent.point for ascent in noise_free[:2]]
+    return _highest_or_limit(likelihood, found, near, margin, first_barrier=1e-3)
+
+
+def _highest_or_limit(
+    likelihood: Likelihood, found: list[Candidate], noise_free_starts: list[Floats], margin: float, first_barrier: float
+) -> Candidate:
+    """A search that ran out of noise has not ended, so the limit without noise takes over. A panel has none."""
+    ended = [_least_squares(likelihood), *(each for each in found if each.limit != NO_NOISE)]
+    with_noise = _highest(ended)
+    for start in [] if isinstance(likelihood, PanelLikelihood) else noise_free_starts:
+        if limit := _without_noise(likelihood, start, first_barrier, to_beat=_highest(ended).ascent.value):
+            ended.append(limit)
+    best = _highest(ended + found)
+    gain = best.ascent.value - with_noise.ascent.value
+    if (
+        best.limit == NO_NOISE
+        and with_noise.limit in (None, EXPONENTIAL)
+        and with_noise.ascent.converged
+        and gain < margin
+    ):
+        return with_noise._replace(passed_over=gain)
     return best
 
 
@@ -117,23 +150,23 @@ def _starts(likelihood: Likelihood) -> Iterator[Floats]:
             yield start
 
 
-def _truncated_starts(likelihood: Likelihood, half_normal: Candidate) -> Iterator[Floats]:
-    """The two families that the truncated normal contains, and then laws with a mode above zero."""
-    law, terms = likelihood.inefficiency, likelihood.inefficiency.mean
-    gamma = likelihood.law.start
-    delta = slice(gamma + len(law.variance), likelihood.law.stop)
-    constant = terms.mean(axis=1)  # the delta that comes nearest to a mean of 1 for every unit
-
-    if half_normal.limit is None:
-        yield np.insert(half_normal.ascent.point, delta.start, np.zeros(len(terms)))
-
-    exponential = _as_family(likelihood, "exponential")
-    point = _climb(exponential, next(_starts(exponential))).ascent.point
-    start = np.insert(point, delta.start, -constant * np.exp(-point[gamma] / 2))
-    start[gamma : delta.start] /= 2
+def _as_truncated(likelihood: Likelihood, nested: Candidate) -> Floats:
+    """The half-normal's parameters as the truncated normal's, or a point on the way to the exponential's."""
+    law, gamma, point = likelihood.inefficiency, likelihood.law.start, nested.ascent.point
+    delta = gamma + len(law.variance)
+    if nested.likelihood.inefficiency.family == "half-normal":
+        return np.insert(point, delta, np.zeros(len(law.mean)))
+    start = np.insert(point, delta, -law.mean.mean(axis=1) * np.exp(-point[gamma] / 2))
+    start[gamma:delta] /= 2
     start[gamma] = 4.0
-    yield start
+    return start
 
+
+def _truncated_starts(likelihood: Likelihood) -> Iterator[Floats]:
+    """Laws with their modes at, above and below zero, which follow any determinants more or less steeply."""
+    terms = likelihood.inefficiency.mean
+    delta = slice(likelihood.law.stop - len(terms), likelihood.law.stop)
+    constant = terms.mean(axis=1)  # the delta that comes nearest to a mean of 1 for every unit
     on_rows = np.array([likelihood.of_rows(term) for term in terms])
     explained = on_rows @ likelihood.residuals / len(likelihood.residuals)
     for mu, share, steepness in ((0.0, 0.6, 1.0), (1.0, 0.6, 1.0), (2.0, 0.9, 1.0), (0.0, 0.1, 3.0), (-1.0, 0.3, 6.0)):
@@ -176,14 +209,13 @@ def _at_limit(likelihood: Likelihood, point: Floats, free: Bools, limit: str) ->
     return point, free
 
 
-def _without_noise(likelihood: Likelihood, near: Floats, to_beat: float) -> Candidate | None:
+def _without_noise(likelihood: Likelihood, start: Floats, first_barrier: float, to_beat: float) -> Candidate | None:
     """The best frontier with no unit beyond it, by the barrier method. None if it cannot win."""
     n, law = len(likelihood.residuals), likelihood.inefficiency
-    point, free = np.zeros(likelihood.size), np.arange(likelihood.size) != likelihood.noise
-    point[: likelihood.noise] = near[: likelihood.noise]
-    point[0] += 0.1 - likelihood.shortfall(point).min()
-    point[likelihood.law.start] = np.log(np.mean(likelihood.shortfall(point) ** 2))
-    for barrier in 0.1 ** np.arange(1, 11):
+    point, free = start.copy(), np.arange(likelihood.size) != likelihood.noise
+    point[0] += first_barrier - likelihood.shortfall(point).min()
+    point[likelihood.law.start] = min(point[likelihood.law.start], 10.0)  # short of the exponential
+    for barrier in 0.1 ** np.arange(round(-np.log10(first_barrier)), 11):
         ascent = _with_barrier(likelihood, point, free, barrier)
         if _limit_ahead(likelihood, free, ascent.point) == EXPONENTIAL and barrier < 1e-4:
             point, free = _at_limit(likelihood, ascent.point, free, EXPONENTIAL)

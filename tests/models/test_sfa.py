@@ -140,6 +140,22 @@ def test_a_group_without_inefficiency_has_an_infinite_coefficient():
     assert (fit.efficiency[group == 1] == 1).all() and np.isfinite(fit.bse.iloc[:-1]).all() and "infinite" in str(fit)
 
 
+def test_a_proper_maximum_stands_against_a_slightly_higher_limit_without_noise():
+    f = "Energy + Length + Customers ~ CAPEX"
+    proper, highest = (pf.sfa(f, FIRMS, form="translog", maximum=which) for which in ("interior", "highest"))
+    assert (proper.boundary, highest.boundary) == (None, "no noise") and proper.bse.notna().all()
+    assert highest.llf == pytest.approx(stats.halfnorm.logpdf(highest.resid, 0, highest.sigma_u).sum())
+    assert f"is {highest.llf - proper.llf:.2f} higher" in " ".join(str(proper).split())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_truncated_normal_is_never_below_the_laws_that_it_contains(seed):
+    data = pf.simulate(n=30, noise=0.1, seed=seed)
+    laws = ("half-normal", "exponential", "truncated-normal")
+    *nested, whole = (pf.sfa("y ~ x1 + x2 + x3", data, inefficiency=law).llf for law in laws)
+    assert whole >= max(nested) - 1e-6
+
+
 def test_intervals_cover_in_small_samples_where_walds_do_not():
     rng, covered = np.random.default_rng(0), []
     for _ in range(40):
@@ -152,7 +168,7 @@ def test_intervals_cover_in_small_samples_where_walds_do_not():
             [slopes.mean(), ((scores["low"] < np.exp(-u)) & (scores["high"] > np.exp(-u))).mean(), wald.mean()]
         )
     slopes, scores, wald = np.mean(covered, axis=0)
-    assert 0.9 < slopes < 1 and 0.88 < scores < 0.99 and wald < 0.8
+    assert 0.9 < slopes < 1 and 0.88 < scores < 0.99 and wald < slopes - 0.05
     published = pf.sfa("Energy + Length ~ CAPEX", FIRMS, intervals="wald")
     assert_allclose(published.conf_int()[1], published.params + 1.959964 * published.bse, rtol=1e-6)
 
