@@ -17,6 +17,8 @@ from joblib import Parallel, delayed
 import pyfrontier as pf
 from pyfrontier.core.errors import DataError, SolverError
 from pyfrontier.solvers import Solver
+from pyfrontier.technology.base import Points
+from pyfrontier.technology.hull import Hull
 
 sys.path.append(str(Path(__file__).parents[1]))  # for the data that the tests define
 from tests.awkward import KINDS, awkward
@@ -39,6 +41,18 @@ def linear(formula, data, rng, solver):
         answers["sbm"] = sbm.efficiency
         solvers.append(sbm._spec.estimator.solver)
     return answers, sum((solver.tally for solver in solvers), Counter())
+
+
+def large(formula, data, rng, solver):
+    """A few units against some thousands made from the sample, which the kernel prices through a list of candidates."""
+    m, n = formula.split(" ~ ")[1].count("x"), rng.integers(800, 4000)
+    z = data.to_numpy()[rng.integers(len(data), size=n)] * np.where(np.arange(data.shape[1]) < m, -1, 1)
+    z *= rng.choice([0.5, 1, 2], z.shape) if rng.integers(2) else rng.lognormal(0, 0.2, z.shape)
+    hull = Hull(z[None], m, str(rng.choice(RTS)), Solver(solver, **QUIET))  # a stack of one is not sieved
+    points = Points(z[:20])
+    weights = 1 / hull.size(points.z)
+    slack = (hull.benchmarks(points, weights).slack * weights).sum(axis=1)
+    return {"distance": hull.distance(points.z, np.abs(points.z), points), "slack": slack}, hull.solver.tally
 
 
 def networks(formula, data, rng, solver):
@@ -77,7 +91,7 @@ def one_class(formula, data, rng, solver):
     return answers, engine.tally
 
 
-def trial(seed, checks=(linear, networks, one_class)):
+def trial(seed, checks=(linear, large, networks, one_class)):
     warnings.simplefilter("ignore", pf.FrontierWarning)
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
     sample = awkward(kind, rng.integers(2, 90), rng.integers(1, 7), rng.integers(1, 5), seed)

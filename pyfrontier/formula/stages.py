@@ -59,7 +59,7 @@ class Stages:
         """The lines that open a summary: each stage's formula, and what is a link and what is not."""
         outside = [name for name in self.joint.names if not self.making(name)]
         facts = {
-            f"Stage {name}" if name != f"stage{k}" else f"Stage {k}": stage.design.restricted_to(stage.names)
+            f"Stage {name}" if name != f"stage{k}" else f"Stage {k}": stage.design.formula
             for k, (name, stage) in enumerate(zip(self.names, self.netputs, strict=True), 1)
         }
         roles = {"Links": ", ".join(self.links) or "none", "Outside inputs": ", ".join(outside)}

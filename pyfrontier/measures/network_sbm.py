@@ -47,12 +47,12 @@ class NetworkSlacks(NetworkMeasure):
         numerators, denominators = self._fractions(z)
         batch = self._most(z, -self.weights @ numerators, self.weights @ denominators)
         out = self.technology.solver.solve(batch)
-        variables = out.variables[..., None]
+        variables, efficiency = out.variables[..., None], snapped(0.0 - out.objective)
         one_stage_is_scored = len(np.unique(self._stage)) == 1  # then its score follows from the overall one
         return {
-            "efficiency": snapped(0.0 - out.objective),
+            "efficiency": efficiency,
             "stages": (numerators @ variables / (denominators @ variables))[..., 0],
-            "unique": has_unique_solution(batch, out) | one_stage_is_scored,
+            "unique": has_unique_solution(batch, out) | one_stage_is_scored | (efficiency == 1),
         }
 
     def stage_range(self, z: Floats, efficiency: Floats, stage: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Floats, Ints
-from pyfrontier.core.checks import check_choice
+from pyfrontier.core.checks import check_choice, check_size
 from pyfrontier.core.entry import call_text, entry_point
 from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.formula import Data, Design, Netputs, Units, Variable, as_table, bind, name_units
@@ -95,6 +95,7 @@ def dynamic(
     _check_spacing(panel.periods, time)
     rows = _balanced_rows(panel, id, time)
     layout, z, free = _chain(netputs, rows, carry)
+    check_size("This chain of periods", z.shape[1] * max(rows.size, z.shape[1]), "Take fewer periods.")
     check_slacks([netputs], layout, rts, orientation, engine)
 
     shares = stage_weights(weights, panel.periods.tolist(), "period")

@@ -121,6 +121,7 @@ class DynamicScores(NetworkScores):
     _free: Sequence[int] = ()  # the columns of the free carry-overs, in the periods that they leave
 
     _part = "period"
+    _other_tables = ("adjusted",)
 
     _other_tables = ("adjusted",)
 

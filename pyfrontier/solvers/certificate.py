@@ -12,16 +12,14 @@ from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
 ROUNDING = 1e-14  # relative error that arithmetic alone explains
 ACCEPTED = 1e-10  # relative residual that passes the check
-NONE = -1
 
 
 @kernel
 def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, reduced: Floats) -> bool:
     """Whether another solver's answer to program k is feasible, dual feasible and without a gap."""
     reference = batch.reference[batch.sample[k]]
-    return (
-        is_certified(batch, k, out, tolerance)
-        and best_column(reference, out.multipliers[k], batch.omit[k], tolerance, reduced) == NONE
+    return is_certified(batch, k, out, tolerance) and _no_column_improves(
+        reference, out.multipliers[k], batch.omit[k], tolerance, reduced
     )
 
 
@@ -29,7 +27,7 @@ def check(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float, red
 def is_certified(batch: LinearBatch, k: int, out: LinearSolution, tolerance: float) -> bool:
     """Whether the answer meets the conditions of optimality, or of Farkas's proof of infeasibility.
 
-    Those on the reference columns are left to `best_column`. In a proof of infeasibility, every cost counts as zero.
+    Those on the reference columns are left to the caller. In a proof of infeasibility, every cost counts as zero.
     """
     reference, multipliers, feasible = batch.reference[batch.sample[k]], out.multipliers[k], out.objective[k] > -np.inf
     holds, dual_objective, dual_magnitude = not np.isnan(out.objective[k]), 0.0, 0.0
@@ -54,8 +52,8 @@ def is_certified(batch: LinearBatch, k: int, out: LinearSolution, tolerance: flo
 
 
 @step
-def best_column(reference: Floats, multipliers: Floats, omit: Ints, tolerance: float, reduced: Floats) -> int:
-    """The reference column with the largest relative reduced cost. NONE proves the multipliers feasible."""
+def _no_column_improves(reference: Floats, multipliers: Floats, omit: Ints, tolerance: float, reduced: Floats) -> bool:
+    """Whether every reference column has a relative reduced cost within the tolerance."""
     rows, n = reference.shape
     for j in range(n):
         reduced[j] = 0.0
@@ -70,13 +68,7 @@ def best_column(reference: Floats, multipliers: Floats, omit: Ints, tolerance: f
     improving = 0
     for j in range(n):  # a vectorised count; `not <=` also counts NaN, which must fail the check
         improving += not reduced[j] <= 0
-    if improving == 0:
-        return NONE
-    best, most = NONE, -np.inf
-    for j in range(n):
-        if not reduced[j] <= 0 and not relative_reduced_cost(reference, multipliers, j) <= most:
-            best, most = j, relative_reduced_cost(reference, multipliers, j)
-    return best
+    return improving == 0
 
 
 @step

@@ -25,7 +25,7 @@ class Answer(NamedTuple):
 class LinearModel(Protocol):
     """maximise cost . x subject to matrix @ x = rhs and bounds, changed in place between solves."""
 
-    def set_column(self, column: int, entries: Floats) -> None: ...
+    def set_entry(self, row: int, column: int, entry: float) -> None: ...
 
     def set_upper(self, column: int, upper: float) -> None: ...
 
@@ -106,13 +106,13 @@ class _ScaledModel:
             method,
         )
         self.costed_columns = np.arange(self.n, self.n + variables + rows)
+        self.extra = np.zeros((variables, rows))
 
     def solve(self, k: int, out: LinearSolution) -> None:
         batch, size = self.batch, self.size
         extra = batch.columns[k] / size
         extra_norms = _largest(extra, axis=1)
-        for e, column in enumerate(extra / extra_norms[:, None]):
-            self.model.set_column(self.n + e, column)
+        self._set_extra(extra / extra_norms[:, None])
         costs = np.concatenate([batch.objective[k] / extra_norms, batch.slack_weights[k] * size])
         cost_scale = np.abs(costs).max() or 1.0
         for column in batch.omit[k].tolist():
@@ -123,6 +123,12 @@ class _ScaledModel:
         out.objective[k] = answer.objective * cost_scale
         if np.isfinite(answer.objective):
             self._write(k, answer, extra_norms, cost_scale, out)
+
+    def _set_extra(self, extra: Floats) -> None:
+        """Most entries stay zero from one program to the next, so only those that differ are sent."""
+        for e, row in np.argwhere(extra != self.extra).tolist():
+            self.model.set_entry(row, self.n + e, extra[e, row])
+        self.extra = extra
 
     def _write(self, k: int, answer: Answer, extra_norms: Floats, cost_scale: float, out: LinearSolution) -> None:
         batch, rows = self.batch, len(self.size)

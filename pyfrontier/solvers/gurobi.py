@@ -94,9 +94,8 @@ class LinearModel:
         model.ModelSense = GRB.MAXIMIZE
         finalize(self, model.dispose)
 
-    def set_column(self, column: int, entries: Floats) -> None:
-        for row, entry in zip(self.rows, entries.tolist(), strict=True):
-            self.model.chgCoeff(row, self.variables[column], entry)
+    def set_entry(self, row: int, column: int, entry: float) -> None:
+        self.model.chgCoeff(self.rows[row], self.variables[column], entry)
 
     def set_upper(self, column: int, upper: float) -> None:
         self.variables[column].UB = upper

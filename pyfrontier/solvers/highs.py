@@ -50,9 +50,8 @@ class LinearModel:
         self.model = model
         model.changeObjectiveSense(highspy.ObjSense.kMaximize)
 
-    def set_column(self, column: int, entries: Floats) -> None:
-        for row, entry in enumerate(entries.tolist()):
-            self.model.changeCoeff(row, column, entry)
+    def set_entry(self, row: int, column: int, entry: float) -> None:
+        self.model.changeCoeff(row, column, entry)
 
     def set_upper(self, column: int, upper: float) -> None:
         self.model.changeColBounds(column, 0.0, upper)

@@ -1,50 +1,94 @@
-"""Pricing in single precision: a quick search for a reference column that should enter the basis.
+"""Pricing in single precision: the search for a reference column that should enter the basis.
 
-This is most of the simplex's work. It only proposes: whether a program is solved is decided in double precision.
-A large reference is priced partially: first a list of candidates, and all columns only when no candidate improves.
+A large reference is cut into pages of equal width. The simplex pivots on one more page, the list of candidates, which
+at first holds columns that resemble the unit. When none of them improves, one pass over all pages renews the list: each
+place on it takes the best column that any page has in that place. A small reference is one page, and its own list.
+
+Single precision only proposes columns, and rules out those that are far from improving. The rest is left to double.
 """
 
-from math import ceil
+from math import ceil, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from pyfrontier.core.arrays import Floats, Ints
-from pyfrontier.core.compiled import stage, step
-from pyfrontier.solvers.certificate import NONE, relative_reduced_cost
+from pyfrontier.core.compiled import step
+from pyfrontier.solvers.certificate import relative_reduced_cost
 
-SINGLE_PRECISION = 1e-7  # the least relative reduced cost that single precision can see
-CANDIDATES = 128  # the length of the candidate list
-SEGMENTS = 32  # a pass over all columns adds a candidate from each of this many segments
+NONE = -1
+SINGLE_PRECISION = 1e-7  # more than the relative error of one rounding
+VECTOR = 64  # the columns that one turn of a vectorised loop takes
+ONE_PAGE = 768  # up to so many columns, a list of candidates does not pay
 
 
 class Pricing(NamedTuple):
-    """A reference in single precision. Copies of the candidates come first, and then all of its columns."""
+    """A reference in single precision, and the list of candidates. Rows are padded with zeros to a multiple of four."""
 
-    columns: np.ndarray  # each of unit length; padded with zeros to a multiple of 4 rows and of 32 columns
     scale: Floats  # the signed size that each row was divided by
-    candidates: Ints  # their numbers in the reference; a small reference has none
-    added: Ints  # one number: how many candidates have been added for this program
-    weight: np.ndarray  # the pricing weight of each column
+    factor: Floats  # and what each column was then multiplied by, to give it unit length
+    pages: np.ndarray  # pages x rows x places: the columns
+    bands: np.ndarray  # for each four rows, the start and the end of the places that are not all zero
+    reduced_cost: np.ndarray  # pages x places, from the last pass over the pages
     multipliers: np.ndarray
-    reduced_cost: np.ndarray  # of each column, times its weight
-    cost_bits: np.ndarray  # the same memory as integers, which order positive floats and have a vectorised maximum
+    direction: np.ndarray  # the unit's
+    listed: np.ndarray  # rows x places: the candidates' columns
+    page: np.ndarray  # from which each candidate comes
+    listed_cost: np.ndarray  # each candidate's reduced cost
+    weight: np.ndarray  # its pricing weight
+    place: np.ndarray  # 0, 1, 2 and so on
+    place_mask: int  # the bits that a place can have
 
     @classmethod
-    def of(cls, rows: int, n: int) -> "Pricing":
-        listed = CANDIDATES if n > 12 * CANDIDATES else 0
-        columns = np.zeros((4 * ceil(rows / 4), listed + 32 * ceil(n / 32)), np.float32)
-        weight, multipliers, reduced_cost = columns[0].copy(), columns[:, 0].copy(), columns[0].copy()
-        scale, candidates, added = np.zeros(rows), np.zeros(listed, np.int64), np.zeros(1, np.int64)
-        return cls(columns, scale, candidates, added, weight, multipliers, reduced_cost, reduced_cost.view(np.int32))
+    def of(cls, references: Floats) -> "Pricing":
+        """Room for any one of a stack of references."""
+        _, rows, n = references.shape
+        bands, places = _bands(references), VECTOR * ceil(2 * max(sqrt(n), rows) / VECTOR)
+        # A network's columns lie in a narrow band. They are cheap to price, and no stage may drop off the list.
+        if n <= ONE_PAGE or np.diff(bands).mean() < n / 2:
+            places = VECTOR * ceil(n / VECTOR)
+        else:
+            bands[:] = 0, places
+        count, padded = ceil(n / places), 4 * len(bands)
+        pages = _aligned(count, padded, places)
+        return cls(
+            scale=np.zeros(rows),
+            factor=np.zeros(n),
+            pages=pages,
+            bands=bands,
+            reduced_cost=_aligned(count, places),
+            multipliers=np.zeros(padded, np.float32),
+            direction=np.zeros(padded, np.float32),
+            listed=pages[0] if count == 1 else _aligned(padded, places),
+            page=np.zeros(places, np.int32),
+            listed_cost=_aligned(places),
+            weight=_aligned(places),
+            place=np.arange(places, dtype=np.int32),
+            place_mask=2 ** (places - 1).bit_length() - 1,
+        )
+
+
+def _bands(references: Floats) -> np.ndarray:
+    """For each four rows, the columns outside which they are zero, widened to whole vectors."""
+    nonzero = np.logical_or.reduceat(references.any(axis=0), np.arange(0, references.shape[1], 4))
+    start, end = nonzero.argmax(axis=1), references.shape[2] - nonzero[:, ::-1].argmax(axis=1)
+    vectors = np.array([start, end + VECTOR - 1], np.uint64).T // VECTOR  # unsigned, so that loops over them vectorise
+    return np.ascontiguousarray(VECTOR * vectors)
+
+
+def _aligned(*shape: int) -> np.ndarray:
+    """Zeros in single precision that start on a cache line, so that no vector straddles two."""
+    memory = np.zeros(prod(shape) + 16, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + prod(shape)].reshape(shape)
 
 
 @step
-def load_reference(reference: Floats, norm: Floats, pricing: Pricing) -> None:
-    """Fill `pricing` from a reference. `norm` is scratch, with a place for each column."""
-    rows, n = reference.shape
+def load_reference(reference: Floats, pricing: Pricing) -> None:
+    """Fill `pricing` from a reference."""
+    (rows, n), places, factor = reference.shape, len(pricing.page), pricing.factor
     for j in range(n):
-        norm[j] = 1e-300
+        factor[j] = 1e-300
     for r in range(rows):
         total, net = 0.0, 0.0
         for j in range(n):
@@ -52,95 +96,125 @@ def load_reference(reference: Floats, norm: Floats, pricing: Pricing) -> None:
         mean_size = total / n if net > 0 else -total / n  # negative for an input, so that scaled entries are positive
         pricing.scale[r] = mean_size if total != 0 else 1.0
         for j in range(n):
-            norm[j] += (reference[r, j] / pricing.scale[r]) ** 2
-    for r in range(rows):
-        row = pricing.columns[r, len(pricing.candidates) :]
-        for j in range(n):
-            row[j] = reference[r, j] / (pricing.scale[r] * np.sqrt(norm[j]))
+            factor[j] += (reference[r, j] / pricing.scale[r]) ** 2
+    for j in range(n):
+        factor[j] = 1 / np.sqrt(factor[j])
+    for page in range(len(pricing.pages)):
+        for r in range(rows):
+            entries, factors, scale = reference[r, page * places :], factor[page * places :], pricing.scale[r]
+            for place in range(min(places, len(entries))):
+                pricing.pages[page, r, place] = entries[place] * factors[place] / scale
 
 
 @step
-def start_program(size: Floats, pricing: Pricing) -> None:
-    """Empty the candidate list, and weight each column by how small its angle to the unit is.
+def load_direction(size: Floats, pricing: Pricing) -> None:
+    """At the unit's direction as multipliers, a column's reduced cost is in proportion to its cosine to the unit."""
+    for r in range(len(size)):
+        pricing.direction[r] = size[r] / abs(pricing.scale[r])
+
+
+@step
+def load_multipliers(multipliers: Floats, pricing: Pricing) -> None:
+    """Scale the multipliers as the rows are, and then to a sum of magnitudes of 1."""
+    total = 1e-300
+    for r in range(len(multipliers)):
+        total += abs(multipliers[r] * pricing.scale[r])
+    per_total = 1 / total
+    for r in range(len(multipliers)):
+        pricing.multipliers[r] = multipliers[r] * pricing.scale[r] * per_total
+
+
+@step
+def price_pages(multipliers: np.ndarray, n: int, omit: Ints, pricing: Pricing) -> None:
+    """Price all n columns, and find the best in each place. Padding and omitted columns cost minus infinity."""
+    places, best, best_page = len(pricing.page), pricing.listed_cost, pricing.page
+    for place in range(places):
+        best[place] = -np.inf
+    for page in range(len(pricing.pages)):
+        cost, start = pricing.reduced_cost[page], page * places
+        _price(pricing.pages[page], pricing.bands, multipliers, cost)
+        padding = cost[n - start :]
+        for place in range(len(padding)):
+            padding[place] = -np.inf
+        for j in range(len(omit)):
+            if start <= omit[j] < start + places:
+                cost[omit[j] - start] = -np.inf
+        for place in range(places):
+            old_cost, old_page = best[place], best_page[place]
+            best[place] = old_cost if cost[place] <= old_cost else cost[place]
+            best_page[place] = old_page if cost[place] <= old_cost else np.int32(page)
+
+
+@step
+def list_candidates(pricing: Pricing) -> None:
+    """List the best columns that `price_pages` found, weighted by how small their angle to the unit is.
 
     A unit's peers resemble it, so preferring such columns saves pivots.
     """
-    pricing.added[0] = 0  # an answer must not depend on which programs came before it
-    for r in range(len(size)):
-        for slot in range(len(pricing.candidates)):
-            pricing.columns[r, slot] = 0.0
-    # With the unit's direction as multipliers and weights of 1, pricing gives each column's cosine to the unit.
-    length, cosine = 0.0, pricing.reduced_cost
-    for r in range(len(size)):
-        length += (size[r] / pricing.scale[r]) ** 2
-    for r in range(len(size)):
-        pricing.multipliers[r] = size[r] / (abs(pricing.scale[r]) * length**0.5)
-    for j in range(len(cosine)):
-        pricing.weight[j] = 1.0
-    _price_columns(len(cosine), pricing)
-    for j in range(len(cosine)):
-        pricing.weight[j] = np.float32(1) / (np.float32(1.15) - cosine[j])
-
-
-@stage
-def proposed_column(reference: Floats, multipliers: Floats, omit: Ints, pricing: Pricing) -> int:
-    """The best candidate, or else the best of all columns, if double precision confirms that it improves; or NONE."""
-    total, listed = 1e-300, len(pricing.candidates)
-    for r in range(len(multipliers)):
-        total += abs(multipliers[r] * pricing.scale[r])
-    for r in range(len(multipliers)):
-        pricing.multipliers[r] = multipliers[r] * pricing.scale[r] / total
-    stop = listed if listed > 0 else len(pricing.reduced_cost)
-    while True:  # at most twice: over the candidates, and over all columns
-        _price_columns(stop, pricing)
-        for j in range(len(omit)):
-            pricing.reduced_cost[listed + omit[j]] = 0.0
-        place = _largest(pricing.cost_bits[:stop])
-        best = pricing.candidates[place] if place < listed else place - listed
-        if pricing.reduced_cost[place] > 0 and relative_reduced_cost(reference, multipliers, best) > SINGLE_PRECISION:
-            if stop > listed > 0:
-                _add_candidates(pricing)
-            return best
-        if stop > listed:
-            return NONE
-        stop = len(pricing.reduced_cost)
+    (pages, rows, places), cosine = pricing.pages.shape, pricing.weight
+    if pages > 1:
+        for r in range(rows):
+            for place in range(places):
+                pricing.listed[r, place] = pricing.pages[np.uint32(pricing.page[place]), r, place]
+    _price(pricing.listed, pricing.bands, pricing.direction, cosine)
+    most = np.int32(1)
+    for place in range(places):
+        most = max(most, _bits(cosine[place]))
+    nearest = np.int32(most).view(np.float32)
+    for place in range(places):
+        weight = nearest / (np.float32(1.15) * nearest - cosine[place])
+        pricing.weight[place] = weight if pricing.listed_cost[place] > -np.inf else np.float32(0)
 
 
 @step
-def _price_columns(stop: int, pricing: Pricing) -> None:
-    """Set the weighted reduced costs of the first `stop` columns. Four rows at a time make fewer passes over them."""
-    columns, p, reduced_cost, weight = pricing.columns, pricing.multipliers, pricing.reduced_cost, pricing.weight
+def best_candidate(pricing: Pricing) -> int:
+    """The candidate with the largest positive weighted reduced cost, or NONE.
+
+    With each place written over the last bits of its cost, one vectorised maximum finds both.
+    """
+    _price(pricing.listed, pricing.bands, pricing.multipliers, pricing.listed_cost)
+    most, mask = np.int32(0), np.int32(pricing.place_mask)
+    for place in range(len(pricing.page)):
+        bits = _bits(pricing.listed_cost[place] * pricing.weight[place])
+        most = max(most, np.int32(bits & ~mask | pricing.place[place]))
+    best = most & mask
+    return pricing.page[best] * len(pricing.page) + best if most > mask else NONE
+
+
+@step
+def improving_column(reference: Floats, multipliers: Floats, tolerance: float, pricing: Pricing) -> int:
+    """After `price_pages`, a column whose relative reduced cost is above the tolerance.
+
+    NONE proves the multipliers feasible. The terms of a reduced cost sum to at most 1 in magnitude, and each is rounded
+    at most rows + 3 times. So a column below `surely_negative` cannot improve, and the others are priced in double.
+    """
+    pages, rows, places = pricing.pages.shape
+    surely_negative = np.float32(-(rows + 3) * SINGLE_PRECISION)
+    for place in range(places):
+        if not pricing.listed_cost[place] < surely_negative:
+            for page in range(pages):
+                if not pricing.reduced_cost[page, place] < surely_negative:
+                    reduced = relative_reduced_cost(reference, multipliers, page * places + place)
+                    if not reduced <= tolerance:  # NaN too must fail the check
+                        return page * places + place
+    return NONE
+
+
+@step
+def _price(columns: np.ndarray, bands: np.ndarray, p: np.ndarray, cost: np.ndarray) -> None:
+    """cost = p @ columns. Four rows at a time make fewer passes over it."""
     a, b, c, d = columns[0], columns[1], columns[2], columns[3]
-    for j in range(stop):
-        reduced_cost[j] = weight[j] * (p[0] * a[j] + p[1] * b[j] + p[2] * c[j] + p[3] * d[j])
-    for quad in range(1, len(p) // 4):
+    pa, pb, pc, pd = p[0], p[1], p[2], p[3]
+    for j in range(len(cost)):
+        cost[j] = pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j]
+    for quad in range(1, len(bands)):
         a, b, c, d = columns[4 * quad], columns[4 * quad + 1], columns[4 * quad + 2], columns[4 * quad + 3]
         pa, pb, pc, pd = p[4 * quad], p[4 * quad + 1], p[4 * quad + 2], p[4 * quad + 3]
-        for j in range(stop):
-            reduced_cost[j] += weight[j] * (pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j])
+        for j in range(bands[quad, 0], bands[quad, 1]):
+            cost[j] += pa * a[j] + pb * b[j] + pc * c[j] + pd * d[j]
 
 
 @step
-def _largest(bits: np.ndarray) -> int:
-    """The place of the largest positive entry, or 0. Two vectorised passes are quicker than one plain loop."""
-    most, place = np.int32(1), np.int32(0)
-    for j in range(len(bits)):
-        most = max(most, bits[j])
-    for j in range(len(bits)):
-        place = max(place, np.int32(j) if bits[j] == most else np.int32(0))
-    return int(place)
-
-
-@step
-def _add_candidates(pricing: Pricing) -> None:
-    """Put the best column of each segment of the reference on the candidate list, in place of the oldest entries."""
-    listed, end = len(pricing.candidates), len(pricing.reduced_cost)
-    width = (end - listed + SEGMENTS - 1) // SEGMENTS
-    for start in range(listed, end, width):
-        place = start + _largest(pricing.cost_bits[start : start + width])
-        if pricing.reduced_cost[place] > 0:
-            slot = pricing.added[0] % listed
-            pricing.added[0] += 1
-            pricing.candidates[slot], pricing.weight[slot] = place - listed, pricing.weight[place]
-            for r in range(len(pricing.columns)):
-                pricing.columns[r, slot] = pricing.columns[r, place]
+def _bits(value: np.float32) -> np.int32:
+    """Integers order positive floats as their values do, and their maximum vectorises."""
+    return np.float32(value).view(np.int32)

@@ -12,14 +12,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfrontier.core.arrays import Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.compiled import kernel, stage, step
-from pyfrontier.solvers.certificate import ACCEPTED, NONE, ROUNDING, best_column, extra_reduced_cost, is_certified
-from pyfrontier.solvers.pricing import SINGLE_PRECISION, Pricing, load_reference, proposed_column, start_program
+from pyfrontier.solvers.certificate import ACCEPTED, ROUNDING, extra_reduced_cost, is_certified
+from pyfrontier.solvers.pricing import (
+    NONE,
+    SINGLE_PRECISION,
+    Pricing,
+    best_candidate,
+    improving_column,
+    list_candidates,
+    load_direction,
+    load_multipliers,
+    load_reference,
+    price_pages,
+)
 from pyfrontier.solvers.programs import LinearBatch, LinearSolution
 
 TOLERANCE = 1e-11  # infeasibility, primal or dual, that the simplex leaves alone
-SMALLEST_PIVOT = 1e-10
+SMALLEST_PIVOT = 1e-10  # or ten times this share of the largest rate, since rounding errors grow with that
 PERTURBATION = 1e-9  # of the basic values, against stalling
 
 
@@ -27,9 +38,10 @@ class Workspace(NamedTuple):
     """The state of one simplex, in scaled terms unless noted."""
 
     basis: Ints  # the variable in each position
+    is_basic: Bools  # of each variable
+    extra_size: Floats  # the largest entry in each extra variable's column
     columns: Floats  # positions x rows: the basic columns
     inverse: Floats  # positions x rows
-    reduced: Floats  # the reduced cost of each reference column, unscaled
     value: Floats  # of each basic variable
     cost: Floats  # its coefficient in the objective
     lower: Floats  # its bounds: 0 or infinite
@@ -42,9 +54,9 @@ class Workspace(NamedTuple):
     ratio: Floats  # the step at which each basic variable reaches its bound
 
     @classmethod
-    def of(cls, rows: int, n: int) -> "Workspace":
-        square = rows, rows
-        return cls(np.zeros(rows, np.int64), np.zeros(square), np.zeros(square), np.zeros(n), *np.zeros((10, rows)))
+    def of(cls, rows: int, n: int, variables: int) -> "Workspace":
+        basis, is_basic, square = np.zeros(rows, np.int64), np.zeros(n + variables + rows, bool), (rows, rows)
+        return cls(basis, is_basic, np.zeros(variables), np.zeros(square), np.zeros(square), *np.zeros((10, rows)))
 
 
 @kernel
@@ -53,9 +65,11 @@ def solve(batch: LinearBatch, start: int, stop: int, out: LinearSolution, work: 
     for k in range(start, stop):
         reference = batch.reference[batch.sample[k]]
         if k == start or batch.sample[k] != batch.sample[k - 1]:
-            load_reference(reference, work.reduced, pricing)
+            load_reference(reference, pricing)
         _start_from_slacks(batch, k, work)
-        start_program(batch.size[k], pricing)
+        load_direction(batch.size[k], pricing)
+        price_pages(pricing.direction, reference.shape[1], batch.omit[k], pricing)
+        list_candidates(pricing)  # at first, the columns that most resemble the unit
         status = _iterate(batch, k, reference, work, pricing)
         _write_solution(batch, k, status, work, out)
         if not is_certified(batch, k, out, ACCEPTED):  # _iterate has already checked the reference columns
@@ -68,23 +82,28 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, pri
 
     The limit on pivots rules out cycling: a program that reaches it goes to a general solver, as does an unbounded one.
     """
-    exact = False  # pricing is in single precision until that finds nothing, and then once in double
-    stall = 5 * len(work.basis) + 10  # so many pivots suggest a stall
-    for count in range(1, 12 * stall):
-        if exact:
-            _refine_values(batch, k, work)
-        elif count % stall == 0:
+    exact = False  # only the candidates are priced until none improves, and then, once, every column exactly
+    stall = max(len(work.basis), 40)  # so many pivots suggest a stall
+    for count in range(1, 60 * len(work.basis) + 120):
+        if count % stall == 0:
             _perturb(work)
-        feasible = _set_multipliers(work)
+        feasible = _is_feasible(work)
+        _set_multipliers(feasible, work)
         if exact:
             _refine_multipliers(batch, k, feasible, work)
-        entering = _best_extra_or_slack(batch, k, feasible, 0.0 if exact else SINGLE_PRECISION, work)
-        if entering == NONE and exact:
-            entering = best_column(reference, work.multipliers, batch.omit[k], TOLERANCE, work.reduced)
+        load_multipliers(work.multipliers, pricing)
+        entering, gain = _best_extra_or_slack(batch, k, feasible, exact, work)
+        if exact and entering == NONE:
+            price_pages(pricing.multipliers, reference.shape[1], batch.omit[k], pricing)
+            entering = improving_column(reference, work.multipliers, TOLERANCE, pricing)
             if entering == NONE:
-                return 0.0 if feasible else -np.inf
-        elif entering == NONE:
-            entering = proposed_column(reference, work.multipliers, batch.omit[k], pricing)
+                _refine_values(batch, k, work)  # not sooner: it ends the perturbation
+                if _is_feasible(work) == feasible:
+                    return 0.0 if feasible else -np.inf
+            list_candidates(pricing)
+        candidate = best_candidate(pricing) if gain < np.inf else NONE
+        if candidate != NONE and _column_gain(reference, candidate, work) > gain:
+            entering = candidate
         exact = entering == NONE
         if not exact and not _enter(batch, k, reference, entering, feasible, work):
             break
@@ -95,6 +114,9 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, pri
 def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
     rows, first_slack = len(work.basis), batch.reference.shape[2] + len(batch.free)
     for i in range(rows):
+        work.is_basic[work.basis[i]] = False
+    for i in range(rows):
+        work.is_basic[first_slack + i] = True
         for r in range(rows):
             work.columns[i, r] = work.inverse[i, r] = -1.0 if i == r else 0.0
         size = batch.size[k, i]
@@ -102,6 +124,11 @@ def _start_from_slacks(batch: LinearBatch, k: int, work: Workspace) -> None:
         work.basis[i], work.scale[i], work.cost[i] = first_slack + i, size, batch.slack_weights[k, i] * size
         work.lower[i], work.upper[i] = 0.0, 0.0 if batch.equal[i] else np.inf
         work.value[i] = -batch.rhs[k, i] * work.row_scale[i]
+    for e in range(len(batch.free)):
+        largest = 1e-300
+        for r in range(rows):
+            largest = max(largest, abs(batch.columns[k, e, r]) * work.row_scale[r])
+        work.extra_size[e] = largest
 
 
 @step
@@ -120,35 +147,57 @@ def _infeasibility(work: Workspace, i: int) -> float:
 
 
 @step
-def _set_multipliers(work: Workspace) -> bool:
-    """Set the multipliers from the costs, or from the infeasibilities if any. Returns whether the basis is feasible."""
-    rows, feasible = len(work.basis), True
-    for i in range(rows):
-        feasible &= _infeasibility(work, i) == 0
-        work.multipliers[i] = 0.0
+def _is_feasible(work: Workspace) -> bool:
+    feasible = True
+    for i in range(len(work.basis)):
+        feasible &= (work.value[i] >= work.lower[i] - TOLERANCE) & (work.value[i] <= work.upper[i] + TOLERANCE)
+    return feasible
+
+
+@step
+def _set_multipliers(feasible: bool, work: Workspace) -> None:
+    """Set the multipliers from the costs, or from the infeasibilities if there are any."""
+    rows = len(work.basis)
+    for r in range(rows):
+        work.multipliers[r] = 0.0
     for i in range(rows):
         cost = work.cost[i] if feasible else _infeasibility(work, i)
         if cost != 0:
             for r in range(rows):
                 work.multipliers[r] -= cost * work.inverse[i, r] * work.row_scale[r]
-    return feasible
 
 
 @step
-def _best_extra_or_slack(batch: LinearBatch, k: int, feasible: bool, least: float, work: Workspace) -> int:
-    """An extra variable that improves, else the slack with the largest relative reduced cost above `least`, or NONE."""
+def _best_extra_or_slack(batch: LinearBatch, k: int, feasible: bool, exact: bool, work: Workspace) -> tuple[int, float]:
+    """The extra variable or slack with the largest gain, which is its scaled reduced cost, and that gain; or NONE, 0.
+
+    Until the multipliers are `exact`, a gain must stand clear of their noise. A free variable enters first.
+    """
     rows, n, variables = len(work.basis), batch.reference.shape[2], len(batch.free)
+    best, most = NONE, 0.0 if exact else SINGLE_PRECISION * _largest_multiplier(batch, k, work)
     for e in range(variables):
-        if not _is_basic(work, n + e):
+        if not work.is_basic[n + e]:
             reduced, magnitude = extra_reduced_cost(batch, k, e, feasible, work.multipliers)
-            if (abs(reduced) if batch.free[e] else reduced) > TOLERANCE * magnitude:
-                return n + e
-    best, most = NONE, least * _largest_multiplier(batch, k, work)
+            if batch.free[e] and abs(reduced) > TOLERANCE * magnitude:
+                return n + e, np.inf
+            if reduced > TOLERANCE * magnitude and reduced > most * work.extra_size[e]:
+                best, most = n + e, reduced / work.extra_size[e]
     for r in range(rows):
-        reduced = ((batch.slack_weights[k, r] if feasible else 0.0) - work.multipliers[r]) * batch.size[k, r]
-        if reduced > most and not batch.equal[r] and not _is_basic(work, n + variables + r):
-            best, most = n + variables + r, reduced
-    return best
+        gain = ((batch.slack_weights[k, r] if feasible else 0.0) - work.multipliers[r]) * batch.size[k, r]
+        if gain > most and not batch.equal[r] and not work.is_basic[n + variables + r]:
+            best, most = n + variables + r, gain
+    return best, most if best != NONE else 0.0
+
+
+@step
+def _column_gain(reference: Floats, j: int, work: Workspace) -> float:
+    """The scaled reduced cost of reference column j, or 0 if single precision cannot tell it from that."""
+    reduced, magnitude, largest = 0.0, 0.0, 1e-300
+    for r in range(len(work.multipliers)):
+        term = work.multipliers[r] * reference[r, j]
+        reduced, magnitude = reduced + term, magnitude + abs(term)
+        largest = max(largest, abs(reference[r, j]) * work.row_scale[r])
+    return reduced / largest if reduced > SINGLE_PRECISION * magnitude else 0.0
 
 
 @step
@@ -157,14 +206,6 @@ def _largest_multiplier(batch: LinearBatch, k: int, work: Workspace) -> float:
     for r in range(len(work.multipliers)):
         largest = max(largest, abs(work.multipliers[r]) * batch.size[k, r])
     return largest
-
-
-@step
-def _is_basic(work: Workspace, variable: int) -> bool:
-    found = False
-    for i in range(len(work.basis)):
-        found |= work.basis[i] == variable
-    return found
 
 
 @stage
@@ -188,24 +229,27 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
     for r in range(rows):
         largest = max(largest, abs(work.column[r]))
     scale = sign / largest  # a free variable that should fall enters as its negative
+    smallest_pivot = SMALLEST_PIVOT
     for i in range(rows):
         rate = 0.0
         for r in range(rows):
             rate += work.inverse[i, r] * work.column[r]
         work.rate[i] = rate * scale
-    i, length = _ratio_test(work)
+        smallest_pivot = max(smallest_pivot, 10 * SMALLEST_PIVOT * abs(work.rate[i]))
+    i, length = _ratio_test(smallest_pivot, work)
     if i == NONE:
         return False
     _pivot(work, i, length)
     for r in range(rows):
         work.columns[i, r] = work.column[r] * scale
+    work.is_basic[work.basis[i]], work.is_basic[entering] = False, True
     work.basis[i], work.scale[i], work.cost[i] = entering, scale, cost * scale
     work.lower[i], work.upper[i] = lower, np.inf
     return True
 
 
 @step
-def _ratio_test(work: Workspace) -> tuple[int, float]:
+def _ratio_test(smallest_pivot: float, work: Workspace) -> tuple[int, float]:
     """The position that leaves and the length of the step.
 
     Feasible variables stay so; among those that block at nearly the same point, the largest pivot leaves (Harris).
@@ -214,7 +258,7 @@ def _ratio_test(work: Workspace) -> tuple[int, float]:
     limit, last, farthest, ratio = np.inf, NONE, 0.0, work.ratio
     for i in range(len(work.basis)):  # & and | in place of branches, which the processor could not predict
         value, rate, per_rate = work.value[i], work.rate[i], 1 / work.rate[i]
-        falls, rises = rate > SMALLEST_PIVOT, rate < -SMALLEST_PIVOT
+        falls, rises = rate > smallest_pivot, rate < -smallest_pivot
         low, high = value < work.lower[i] - TOLERANCE, value > work.upper[i] + TOLERANCE
         blocks = (falls & (work.lower[i] == 0) & ~low) | (rises & (work.upper[i] == 0) & ~high)
         ratio[i] = value * per_rate if blocks else np.inf
@@ -239,9 +283,10 @@ def _pivot(work: Workspace, leaving: int, length: float) -> None:
         row[r] = work.inverse[leaving, r] * factor
     for i in range(rows):
         rate = work.rate[i]
-        work.value[i] -= length * rate
-        for r in range(rows):
-            work.inverse[i, r] -= rate * row[r]
+        if rate != 0:
+            work.value[i] -= length * rate
+            for r in range(rows):
+                work.inverse[i, r] -= rate * row[r]
     for r in range(rows):
         work.inverse[leaving, r] = row[r]
     work.value[leaving] = length

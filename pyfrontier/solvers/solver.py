@@ -98,12 +98,13 @@ class Solver:
         count, (_, rows, n) = len(batch.rhs), batch.reference.shape
 
         def run(piece: slice) -> None:
-            simplex.solve(batch, piece.start, piece.stop, out, simplex.Workspace.of(rows, n), Pricing.of(rows, n))
+            work, pricing = simplex.Workspace.of(rows, n, len(batch.free)), Pricing.of(batch.reference)
+            simplex.solve(batch, piece.start, piece.stop, out, work, pricing)
 
         # Aim at 16 pieces a thread, each long enough to repay a thread and short enough for Ctrl-C to act soon.
         operations = rows**2 * (n + 300)  # roughly, for one program
         share = count if self.threads == 1 else count / (16 * self.threads)
-        size = int(min(max(share, 6e6 / operations), 4e8 / operations))
+        size = int(min(max(share, 6e6 / operations), 4e9 / operations))
         spread(run, slices(count, size), self.threads, "linear programs", self.progress)
 
     def _finish(self, unsolved: np.ndarray, run: _Run) -> None:

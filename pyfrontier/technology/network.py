@@ -8,7 +8,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.solvers import Solver
-from pyfrontier.technology.hull import Hull
+from pyfrontier.technology.hull import FEW, Hull
 from pyfrontier.technology.polyhedron import CONVEXITY_SIGN
 
 
@@ -60,9 +60,9 @@ class StageHull(Hull):
 
     @cached_property
     def frame(self) -> Ints:
-        """A network's programs are so much larger than a stage's that the sieve pays even among few units."""
+        """A network's programs are so much larger than a stage's that the sieve pays among fewer units."""
         units = np.arange(self.z.shape[-2])
-        return units if self.z.ndim == 3 else self._spanning(units)
+        return units if self.z.ndim == 3 or len(units) <= FEW // 2 else self._spanning(units)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from scipy.optimize import linprog
 
 import pyfrontier as pf
 from pyfrontier.solvers import LinearBatch, OneClassBatch, Solver, certificate, simplex
+from tests.awkward import awkward
 from tests.plain import SOLVERS
 
 
@@ -56,6 +57,31 @@ def test_linear_contract(solver, seed):
         used = batch.reference[batch.sample[k]][:, out.peers[k]] @ out.weights[k]
         assert_allclose(used + out.variables[k] @ batch.columns[k] - out.slack[k], batch.rhs[k], atol=1e-9)
         assert_allclose(-out.multipliers[k] @ batch.rhs[k], expected[k], atol=1e-9)
+
+
+def radial_batch(z, omit):
+    """Input scores under VRS of the first units, each without the columns that `omit` gives it."""
+    units, is_input = np.c_[z, np.ones(len(z))], np.append(z[0] < 0, False)
+    own = units[: len(omit)]
+    parts = {"objective": -1.0, "free": True, "equal": np.arange(len(is_input)) == z.shape[1], "omit": omit}
+    return LinearBatch.of(units.T, own * ~is_input, np.abs(own), columns=-(own * is_input)[:, None], **parts)
+
+
+@pytest.mark.parametrize("kind", ["plain", "integers", "skewed", "units"])
+def test_answers_from_a_list_of_candidates_hold_for_every_column(kind):
+    z = awkward(kind, 2001, 3, 3, seed=1)[1].to_numpy() * [-1, -1, -1, 1, 1, 1]
+    batch, solver = radial_batch(z, np.c_[np.arange(200), 2000 - np.arange(200)]), Solver()
+    out = solver.solve(batch)
+    assert solver.tally["compiled kernels"] >= 198
+    assert all(certificate.check(batch, k, out, certificate.ACCEPTED, np.empty(2001)) for k in range(200))
+    assert not (out.peers[:, :, None] == batch.omit[:, None]).any()
+
+
+@pytest.mark.parametrize("n", [50, 2000])
+def test_a_column_that_is_better_by_less_than_single_precision_is_found(n):
+    inputs = 1 + 1e-9 * np.random.default_rng(0).permutation(n)
+    out = Solver().solve(radial_batch(np.c_[-inputs, np.ones(n)], np.empty((50, 0), int)))
+    assert_allclose(-out.objective, 1 / inputs[:50], rtol=1e-10)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
