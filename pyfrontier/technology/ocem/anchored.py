@@ -13,7 +13,7 @@ from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
 from pyfrontier.technology.ocem.tangents import TABLE_SIZE, highest, tangent_hyperplanes
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 from pyfrontier.technology.ocem.walls import productivity_walls, ratio_walls, room_to_walls
-from pyfrontier.technology.pilot.coordinates import Roles, relative_amounts
+from pyfrontier.technology.pilot.coordinates import Roles, distinct_rows, relative_amounts
 from pyfrontier.technology.pilot.frontier import Pilot
 from pyfrontier.technology.pilot.surface import outperformance
 from pyfrontier.technology.polyhedron import Generators
@@ -32,14 +32,14 @@ class AnchoredFrontier(OneClassFrontier):
     anchor: Floats
     walls: Floats
     pilot: Pilot
-    kept: Ints  # the rows of z that the frontier must hold, in the order of the pilot's units
+    holds_all: bool  # whether no outlier was let out
 
     def distance(self, origin: Floats, direction: Floats, points: Points) -> Floats:
         start, toward = (np.ascontiguousarray(part / self.scale) for part in (origin, direction))
         return np.minimum(self._to_boundary(start - self.anchor, toward), room_to_walls(start, toward, self.walls))
 
     def outside(self) -> Bools:
-        if len(self.kept) == len(self.z):
+        if self.holds_all:
             return np.zeros(len(self.z), bool)
         return super().outside()
 
@@ -69,57 +69,54 @@ def fit_anchored(
     fixed = np.zeros(d, bool) if fixed is None else fixed
     signs, nu = np.where(is_good, 1.0, -1.0), 1 / (n + 1) if nu is None else nu
 
-    kept = _kept_units(z, nu, is_input, is_good, fixed)
-    scale, amounts = relative_amounts(z[kept])
+    kept = _without_outliers(z[np.lexsort(z.T)], nu, is_input, is_good, fixed)
+    scale, amounts = relative_amounts(distinct_rows(kept))
     pilot = Pilot.fit(amounts, Roles.of(amounts, is_input, is_good, fixed))
-    units, frontier_points = amounts.T * signs, (amounts * pilot.factors()).T * signs
+    units, on_pilot = amounts.T * signs, (amounts * pilot.factors()).T * signs
 
     mu = OFFSET * pilot.typical_uncertainty
-    p, q = tangent_hyperplanes(pilot, signs, solver)
-    anchor, planes = _anchor(p, q, mu, frontier_points, is_good)
+    anchor, planes = _anchored(*tangent_hyperplanes(pilot, signs, solver), mu, on_pilot, is_good)
     w, alpha = _solve(units - anchor, planes, mu, solver)
-    walls = ratio_walls(frontier_points, is_good)
+    walls = ratio_walls(on_pilot, is_good)
 
     def holds(points: Floats) -> Bools:
         return (highest(points, walls.T) <= 0) & (_margins(points - anchor, planes, mu, w) >= 0)
 
     walls = np.concatenate([walls, productivity_walls(units, is_good, holds, solver)])
     w = np.concatenate([np.zeros(d), w])  # the paper's linear features are not used
-    return AnchoredFrontier(
-        z, m, scale, planes, mu, nu, w, alpha, solver, signs=signs, anchor=anchor, walls=walls, pilot=pilot, kept=kept
-    )
+    parts = z, m, scale, planes, mu, nu, w, alpha, solver
+    return AnchoredFrontier(*parts, signs=signs, anchor=anchor, walls=walls, pilot=pilot, holds_all=len(kept) == n)
 
 
-def _kept_units(z: Floats, nu: float, is_input: Bools, is_good: Bools, fixed: Bools) -> Ints:
-    """All but the share nu that stand out most, sorted by value so that not even rounding depends on their order."""
-    order = np.lexsort(z.T)
+def _without_outliers(z: Floats, nu: float, is_input: Bools, is_good: Bools, fixed: Bools) -> Floats:
+    """All but the share nu of the units that most outperform the others. At least half stay, and twins go together."""
     leaving = min(int(nu * len(z) + 1e-9), len(z) // 2, len(z) - FEWEST_UNITS)
     if leaving <= 0:
-        return order
-    _, amounts = relative_amounts(z[order])
+        return z
+    _, amounts = relative_amounts(z)
     merit = outperformance(Roles.of(amounts, is_input, is_good, fixed).coordinates(amounts))
-    return order[merit < np.sort(merit)[-leaving - 1] + 1e-7]  # twins stay together
+    return z[merit < np.sort(merit)[-leaving - 1] + 1e-7]
 
 
-def _anchor(p: Floats, q: Floats, mu: float, points: Floats, is_good: Bools) -> tuple[Floats, Hyperplanes]:
+def _anchored(p: Floats, q: Floats, mu: float, on_pilot: Floats, is_good: Bools) -> tuple[Floats, Hyperplanes]:
     """The anchor, and the hyperplanes as seen from it.
 
-    It makes nothing from a set-up cost: the least multiple of the typical inputs that every hyperplane admits, but
-    less than the smallest of the `points` uses. A last hyperplane, a floor on the inputs, passes through it.
+    The anchor makes nothing from a set-up cost, which is the least amount of every input that the hyperplanes admit.
+    A last hyperplane, a floor on the mean input, passes through it.
     """
-    typical = np.where(is_good | ~points.any(axis=0), 0.0, -1.0)
-    smallest = (points @ typical).min() / (typical @ typical)
-    set_up = min(max(((q - mu) / -(typical @ p)).max(), 0.0), LARGEST_SET_UP * smallest)
-    anchor, floor = set_up * typical, typical / (smallest * -(typical @ typical))
-    q = np.append(np.minimum(q + anchor @ p, mu), 0.0)
-    return anchor, Hyperplanes(np.concatenate([p, floor[:, None]], axis=1), q, np.ones(len(q)), mu)
+    is_used = ~is_good & on_pilot.any(axis=0)
+    smallest = -on_pilot[:, is_used].sum(axis=1).max()  # the least total input
+    admitted = ((q - mu) / p[is_used].sum(axis=0)).max()
+    anchor = -min(max(admitted, 0.0), LARGEST_SET_UP * smallest / is_used.sum()) * is_used
+    p = np.concatenate([p, is_used[:, None] / smallest], axis=1)
+    q = np.append(np.minimum(q + anchor @ p[:, :-1], mu), 0.0)  # a hyperplane that cuts off the anchor is raised
+    return anchor, Hyperplanes(p, q, np.ones(len(q)), mu)
 
 
 def _solve(z: Floats, planes: Hyperplanes, mu: float, solver: Solver) -> OneClassSolution:
     """Program (8) with no slack. Only the units within mu of some hyperplane can bind, so it need hold no others."""
     near = highest(z, planes.p, planes.q) > mu
-    at_anchor = -np.maximum(mu, planes.q)
-    features = -np.maximum(mu, z[near] @ planes.p + planes.q) - at_anchor
+    at_anchor, features = -np.maximum(mu, planes.q), _features(z[near], planes, mu)
     w, alpha = at_anchor.copy(), np.zeros(len(z))
     if near.any():
         solution = solver.fit(OneClassBatch(features[None], at_anchor[None], np.array([np.inf])))
@@ -129,8 +126,14 @@ def _solve(z: Floats, planes: Hyperplanes, mu: float, solver: Solver) -> OneClas
     return OneClassSolution(w, alpha)
 
 
+def _features(z: Floats, planes: Hyperplanes, mu: float) -> Floats:
+    """phi(z) - phi(anchor), for z measured from the anchor. It is built in place, as it can be large."""
+    features = z @ planes.p
+    features += planes.q
+    np.maximum(features, mu, out=features)
+    return np.subtract(np.maximum(mu, planes.q), features, out=features)
+
+
 def _margins(z: Floats, planes: Hyperplanes, mu: float, w: Floats) -> Floats:
     """w . phi(z) - rho, which is at least zero inside the technology."""
-    at_anchor = np.maximum(mu, planes.q)
-    pieces = slices(len(z), TABLE_SIZE // len(w))
-    return np.concatenate([(at_anchor - np.maximum(mu, z[piece] @ planes.p + planes.q)) @ w for piece in pieces])
+    return np.concatenate([_features(z[piece], planes, mu) @ w for piece in slices(len(z), TABLE_SIZE // len(w))])

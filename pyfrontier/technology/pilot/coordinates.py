@@ -52,6 +52,11 @@ class Roles(NamedTuple):
         return Coordinates(np.log(mean_input), np.log(total_output / len(y)), mix, np.array(imbalance))
 
 
+def distinct_rows(z: Floats) -> Floats:
+    """Sorted rows without their repeats. A unit's twin says nothing new, and would seem to predict it exactly."""
+    return z[np.concatenate([[True], (z[1:] != z[:-1]).any(axis=1)])]
+
+
 def relative_amounts(z: Floats) -> tuple[Floats, Floats]:
     """The geometric mean of each netput's nonzero magnitudes, or 1 if it has none; and the amounts in those units."""
     magnitudes = np.ascontiguousarray(np.abs(z).T)

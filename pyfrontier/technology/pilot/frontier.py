@@ -7,7 +7,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.technology.pilot.basis import far_apart
-from pyfrontier.technology.pilot.coordinates import Coordinates, Roles, relative_amounts
+from pyfrontier.technology.pilot.coordinates import Coordinates, Roles, distinct_rows, relative_amounts
 from pyfrontier.technology.pilot.surface import Surface, fit_surfaces
 
 # Neither side's model is exact, so their log likelihood ratio overstates the evidence. In simulations a ratio of 4 to
@@ -82,6 +82,6 @@ def side_evidence(z: Floats, is_input: Bools, is_good: Bools, fixed: Bools) -> f
 
     Only the magnitudes of z count, and each unit needs some input and some good output.
     """
-    _, amounts = relative_amounts(z[np.lexsort(z.T)])
+    _, amounts = relative_amounts(distinct_rows(z[np.lexsort(z.T)]))
     of_outputs, of_inputs = fit_surfaces(Roles.of(amounts, is_input, is_good, fixed).coordinates(amounts))
     return of_outputs.log_likelihood - of_inputs.log_likelihood

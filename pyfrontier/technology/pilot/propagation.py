@@ -18,7 +18,8 @@ from pyfrontier.core.compiled import kernel, step
 from pyfrontier.technology.pilot.inefficiency import HALF_NORMAL_MEAN, HALF_NORMAL_SD, PRIOR_SIGMA, Law
 
 DAMPING = 0.85  # all sites move at once, so each goes only this share of the way
-TOLERANCE = 0.3  # sweeps stop once the log likelihood moves by less
+TOLERANCE = 0.03  # times the root of n: sweeps stop once the log likelihood moves by less
+MOST_SWEEPS = 30  # six are usual, and about 20 where many units are exactly efficient
 LEAST_REMAINDER = 1e-8  # as a variance. It keeps the sites' precisions finite where the units fit exactly
 PRIOR_AMPLITUDE = 0.05  # the departures' amplitude is estimated as if there were one more, of this size
 # The ordinary regression at the start takes the departures and the errors to be of these sizes.
@@ -55,12 +56,10 @@ class Propagation:
         self.log_likelihood = -math.inf  # the sum of each unit's log density given the others, less a constant
 
     def converge(self) -> None:
-        """Sweep at most log2(n) times: each sweep about halves the error, and the posterior narrows as 1 / n."""
-        n = len(self.performance)
-        for _ in range(round(math.log2(n))):
+        for _ in range(MOST_SWEEPS):
             previous = self.log_likelihood
             self.sweep()
-            if abs(self.log_likelihood - previous) < TOLERANCE:
+            if abs(self.log_likelihood - previous) < TOLERANCE * math.sqrt(len(self.performance)):
                 break
 
     def sweep(self) -> None:
