@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.checks import check_between, check_choice, check_flag
-from pyfrontier.core.entry import entry_point, generator
+from pyfrontier.core.checks import check_between, check_choice, check_count, check_flag
+from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import OptionError, UnavailableError
 from pyfrontier.formula import Data
 from pyfrontier.measures.radial import Radial
@@ -101,7 +101,8 @@ def ocem(
         check_between("mu", mu, -np.inf, 0)
     if nu is not None and nu != 1:
         check_between("nu", nu, 0, 1)
-    generator(seed)  # refuses a bad seed, even where none is needed
+    if seed is not None:
+        check_count("seed", seed, least=0)
     paper = _is_papers(method, mu, scale)
     options = {"method": method, "mu": mu, "nu": nu, "scale": scale, "orientation": orientation, "by": by}
     if paper:

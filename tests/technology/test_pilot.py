@@ -91,8 +91,9 @@ def test_the_gradient_against_central_differences():
 def test_inverse_cholesky():
     factor = np.random.default_rng(2).normal(size=(9, 30))
     matrix = factor @ factor.T
-    assert_allclose(inverse_cholesky(matrix), np.linalg.inv(np.linalg.cholesky(matrix)), atol=1e-12)
-    assert np.isfinite(inverse_cholesky(np.full((3, 3), 1e20) + np.eye(3))).all()
+    expected = np.linalg.inv(np.linalg.cholesky(matrix + 2 * np.eye(9)))
+    assert_allclose(inverse_cholesky(matrix, 2.0), expected, atol=1e-12)
+    assert np.isfinite(inverse_cholesky(np.full((3, 3), 1e20), 1.0)).all()
 
 
 def test_far_apart_takes_the_farthest_each_time_and_twins_once():

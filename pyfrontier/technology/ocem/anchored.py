@@ -72,7 +72,7 @@ def fit_anchored(
     kept = _without_outliers(z[np.lexsort(z.T)], nu, is_input, is_good, fixed)
     scale, amounts = relative_amounts(distinct_rows(kept))
     pilot = Pilot.fit(amounts, Roles.of(amounts, is_input, is_good, fixed))
-    units, on_pilot = amounts.T * signs, (amounts * pilot.factors()).T * signs
+    units, on_pilot = amounts.T * signs, (amounts * pilot.factors).T * signs
 
     mu = OFFSET * pilot.typical_uncertainty
     anchor, planes = _anchored(*tangent_hyperplanes(pilot, signs, solver), mu, on_pilot, is_good)

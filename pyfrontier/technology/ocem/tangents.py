@@ -25,15 +25,15 @@ def tangent_hyperplanes(pilot: Pilot, signs: Floats, solver: Solver) -> tuple[Fl
     Each is scaled by the size of the unit that it touches, so that p . z + q is a relative distance near that unit.
     """
     netputs, chosen = pilot.amounts * signs[:, None], pilot.representatives(MOST_TANGENTS)
-    factors = pilot.factors()[:, chosen]
+    factors = pilot.factors[:, chosen]
     touching = netputs[:, chosen] * factors
     # Elasticities stay as they are along a unit's way to the pilot, so its slopes are divided by the same factors.
     p = _normalised(-signs[:, None] * pilot.gradient(chosen) / factors, np.abs(touching))
-    q = -np.maximum((p * touching).sum(axis=0), highest(p.T, netputs * pilot.factors(CAUTION)))
+    q = -np.maximum((p * touching).sum(axis=0), highest(p.T, netputs * pilot.cautious_factors(CAUTION)))
 
     # Under increasing returns the tangents cut through other units, and raising them leaves them far off. There
     # DEA's facets serve, as in the paper.
-    loose = highest((netputs * pilot.factors(beyond=LOOSE)).T[chosen], p, q) < 0
+    loose = highest((touching * pilot.factors_for([LOOSE, LOOSE])[:, chosen]).T, p, q) < 0
     if loose.any():
         facets = _normalised(_dea_facets(pilot, netputs.T, chosen[loose], solver), np.abs(touching[:, loose]))
         p, q = np.concatenate([p, facets], axis=1), np.concatenate([q, -highest(facets.T, netputs)])

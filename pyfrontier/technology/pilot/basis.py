@@ -1,5 +1,6 @@
 """The functions of which a pilot surface is a sum: a trend, and a Gaussian process of smooth departures from it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,7 @@ SQUARED_SIZE_SD = 0.1  # returns to scale change slowly with size
 IMBALANCE_SD = 0.7  # a Leontief frontier has about 1, and a Cobb-Douglas one 0
 
 LENGTH_SCALE = 1.8  # of the departures, in root mean squared distances of the units from their mean
-# The departures are interpolated from a few units. With more of them the error was no smaller.
-FEWEST_CENTRES, UNITS_PER_CENTRE, MOST_CENTRES = 16, 25, 80
+MOST_CENTRES = 60  # the departures are interpolated from the root of n units. With more the error was no smaller
 
 
 class Basis(NamedTuple):
@@ -33,13 +33,13 @@ class Basis(NamedTuple):
         mean = covariates.sum(axis=1, keepdims=True) / n
         centred = covariates - mean
         variances = (centred**2).sum(axis=1) / n
-        decay = np.sqrt(3 / (variances.sum() + 1e-6)) / LENGTH_SCALE
-        chosen = far_apart(centred, performance, min(FEWEST_CENTRES + n // UNITS_PER_CENTRE, MOST_CENTRES))
-        centres = np.concatenate([np.zeros_like(mean), centred[:, chosen]], axis=1)
+        decay = math.sqrt(3 / (variances.sum() + 1e-6)) / LENGTH_SCALE
+        chosen = far_apart(centred, performance, min(math.isqrt(n), MOST_CENTRES))
+        centres = np.concatenate([np.zeros(mean.shape), centred[:, chosen]], axis=1)
         correlation = _matern(decay * _distances(centres, centres))
-        whitening = inverse_cholesky(correlation + 1e-8 * np.eye(len(correlation)))
+        whitening = inverse_cholesky(correlation, 1e-8)
         # Over many orders of magnitude, returns to scale must change more slowly still.
-        return cls(mean, SQUARED_SIZE_SD / max(np.sqrt(variances[0]), 1.0), decay, centres, whitening)
+        return cls(mean, SQUARED_SIZE_SD / max(math.sqrt(variances[0]), 1.0), decay, centres, whitening)
 
     def at(self, covariates: Floats, imbalance: Floats) -> tuple[Floats, Floats]:
         """The values of the trend's functions, and of the departures'."""

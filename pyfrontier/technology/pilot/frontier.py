@@ -1,7 +1,9 @@
 """The pilot frontier: the surfaces of both sides, weighted by how well each explains the units."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,17 +42,22 @@ class Pilot:
         """The posterior standard deviation of the median unit's inefficiency."""
         middle = self.amounts.shape[1] // 2
         medians = [np.sort(surface.uncertainty)[middle] for surface in self.surfaces]
-        return float(np.dot(self.weights, medians))
+        return float(self.weights[0] * medians[0] + self.weights[1] * medians[1])
 
-    def factors(self, caution: float = 0.0, beyond: float = 0.0) -> Floats:
-        """What each amount is multiplied by to take its unit to the frontier.
+    @cached_property
+    def factors(self) -> Floats:
+        """What each amount is multiplied by to take its unit to the frontier."""
+        return self.factors_for([surface.inefficiency for surface in self.surfaces])
 
-        The unit stops short by `caution` standard deviations, but never moves back, and then goes `beyond`, in logs.
-        """
+    def cautious_factors(self, caution: float) -> Floats:
+        """Factors that stop short of the frontier by this many standard deviations, but move no unit back."""
+        return self.factors_for([np.maximum(s.inefficiency - caution * s.uncertainty, 0.0) for s in self.surfaces])
+
+    def factors_for(self, inefficiencies: Sequence[Floats | float]) -> Floats:
+        """Factors that remove each side's weighted share of these inefficiencies, of the outputs and of the inputs."""
         factors = np.ones(self.amounts.shape)
-        for surface, weight in zip(self.surfaces, self.weights, strict=True):
-            step = weight * (np.maximum(surface.inefficiency - caution * surface.uncertainty, 0.0) + beyond)
-            factors[self.roles.scaled(surface.side)] = np.exp(step if surface.side == "output" else -step)
+        factors[self.roles.outputs] = np.exp(self.weights[0] * inefficiencies[0])
+        factors[self.roles.inputs] = np.exp(-self.weights[1] * inefficiencies[1])
         return factors
 
     def gradient(self, units: Ints) -> Floats:

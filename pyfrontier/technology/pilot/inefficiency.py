@@ -1,9 +1,8 @@
 """The law of log inefficiency: zero for a share of the units, and a normal truncated at zero for the rest."""
 
+import bisect
 import math
 from typing import NamedTuple
-
-import numpy as np
 
 HALF_NORMAL_MEAN, HALF_NORMAL_SD = math.sqrt(2 / math.pi), math.sqrt(1 - 2 / math.pi)
 
@@ -13,10 +12,10 @@ PRIOR_SHAPE_UNITS = 20  # this many more are half-normal
 PRIOR_SHARE, PRIOR_SHARE_UNITS = 0.03, 5  # this share of so many more is efficient
 
 # The moments of N(shape, 1) above zero, from the half-normal to nearly the exponential.
-SHAPES = np.linspace(0, -3, 61)
-MEANS = SHAPES + np.array([HALF_NORMAL_MEAN * math.exp(-(t**2) / 2) / math.erfc(-t / math.sqrt(2)) for t in SHAPES])
-MEAN_SQUARES = 1 + SHAPES * MEANS
-DISPERSIONS = MEAN_SQUARES / MEANS**2  # rises along the table, and does not depend on the scale
+SHAPES = [-hundredths / 100 for hundredths in range(301)]
+MEANS = [shape + HALF_NORMAL_MEAN * math.exp(-(shape**2) / 2) / math.erfc(-shape / math.sqrt(2)) for shape in SHAPES]
+MEAN_SQUARES = [1 + shape * mean for shape, mean in zip(SHAPES, MEANS, strict=True)]
+DISPERSIONS = [square / mean**2 for square, mean in zip(MEAN_SQUARES, MEANS, strict=True)]  # rising, and free of scale
 
 
 class Law(NamedTuple):
@@ -35,7 +34,6 @@ class Law(NamedTuple):
         count = n - efficient
         seen = count * squares / max(total**2, 1e-300)
         dispersion = (count * seen + PRIOR_SHAPE_UNITS * DISPERSIONS[0]) / (count + PRIOR_SHAPE_UNITS)
-        shape = float(np.interp(dispersion, DISPERSIONS, SHAPES))
-        mean_square = float(np.interp(dispersion, DISPERSIONS, MEAN_SQUARES))
-        sigma = math.sqrt((squares + PRIOR_SIGMA**2) / (count + 1) / mean_square)
-        return cls(share, shape * sigma, sigma)
+        nearest = min(bisect.bisect(DISPERSIONS, dispersion), len(SHAPES) - 1)
+        sigma = math.sqrt((squares + PRIOR_SIGMA**2) / (count + 1) / MEAN_SQUARES[nearest])
+        return cls(share, SHAPES[nearest] * sigma, sigma)

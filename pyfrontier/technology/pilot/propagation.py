@@ -17,8 +17,8 @@ from pyfrontier.core.arrays import Floats
 from pyfrontier.core.compiled import kernel, step
 from pyfrontier.technology.pilot.inefficiency import HALF_NORMAL_MEAN, HALF_NORMAL_SD, PRIOR_SIGMA, Law
 
-DAMPING = 0.85  # all sites move at once, so each goes only this share of the way
-TOLERANCE = 0.03  # times the root of n: sweeps stop once the log likelihood moves by less
+DAMPING = 0.8  # all sites move at once, so each goes only this share of the way
+TOLERANCE = 0.05  # times the root of n: sweeps stop once the log likelihood moves by less
 MOST_SWEEPS = 30  # six are usual, and about 20 where many units are exactly efficient
 LEAST_REMAINDER = 1e-8  # as a variance. It keeps the sites' precisions finite where the units fit exactly
 PRIOR_AMPLITUDE = 0.05  # the departures' amplitude is estimated as if there were one more, of this size
@@ -74,9 +74,7 @@ class Propagation:
     def _condition(self) -> None:
         """Find the normal posterior that the sites give. The coefficients' covariance is root.T @ root."""
         self.prior_precision[self.trend_terms :] = self.amplitude**-2
-        information = (self.basis * self.units.precision) @ self.basis.T
-        information.ravel()[:: len(information) + 1] += self.prior_precision
-        self.root = inverse_cholesky(information)
+        self.root = inverse_cholesky((self.basis * self.units.precision) @ self.basis.T, self.prior_precision)
         whitened = self.root @ self.basis
         projected = whitened @ (self.units.shift + self.units.precision * self.performance)
         self.coefficients = projected @ self.root
@@ -90,8 +88,12 @@ class Propagation:
         return math.sqrt((coefficients @ coefficients + PRIOR_AMPLITUDE**2) / (determined + 1))
 
 
-def inverse_cholesky(matrix: Floats) -> Floats:
-    """The inverse of the lower Cholesky factor. On matrices this small, NumPy's checks cost more than LAPACK's work."""
+def inverse_cholesky(matrix: Floats, diagonal: Floats | float) -> Floats:
+    """Add `diagonal` to the matrix in place, and return the inverse of its lower Cholesky factor.
+
+    LAPACK is called directly, as NumPy's checks would take longer than the arithmetic on so small a matrix.
+    """
+    matrix.flat[:: len(matrix) + 1] += diagonal
     factor, failed = lapack.dpotrf(matrix, lower=True)
     if failed:  # rounding has hidden the prior behind far larger terms
         factor = np.linalg.cholesky(matrix + 1e-10 * np.diag(matrix.diagonal()))
