@@ -21,6 +21,8 @@ from pyfrontier.technology.polyhedron import Generators
 # mu, in standard deviations of the median unit's inefficiency: the less sure the pilot is, the more the one-class
 # program may reshape it.
 OFFSET = -0.1
+LEAST_UNCERTAINTY = 1e-5  # at mu = 0, w would be zero and the technology everything
+FAINTEST = 2e-6  # the least that a variable's slack counts for, relative to the one that counts most
 LARGEST_SET_UP = 0.95  # as a share of the smallest unit's inputs, which must be left some output
 
 
@@ -52,6 +54,9 @@ class AnchoredFrontier(OneClassFrontier):
             unsettled |= (weights[:, variable] > 0) & (np.abs(room) > ON_FRONTIER)
         found = Benchmarks(np.zeros(size.shape), np.full((len(size), 1), -1), np.zeros((len(size), 1)))
         if unsettled.any():
+            # Beside a column in billions, the weight of a column in fractions would be lost in rounding.
+            least = FAINTEST * (weights * size).max(axis=1, keepdims=True) / size
+            weights = np.where(weights > 0, np.maximum(weights, least), 0.0)
             found.slack[unsettled] = super().benchmarks(points.take(unsettled), weights[unsettled]).slack
         return found
 
@@ -74,7 +79,7 @@ def fit_anchored(
     pilot = Pilot.fit(amounts, Roles.of(amounts, is_input, is_good, fixed))
     units, on_pilot = amounts.T * signs, (amounts * pilot.factors).T * signs
 
-    mu = OFFSET * pilot.typical_uncertainty
+    mu = OFFSET * max(pilot.typical_uncertainty, LEAST_UNCERTAINTY)
     anchor, planes = _anchored(*tangent_hyperplanes(pilot, signs, solver), mu, on_pilot, is_good)
     w, alpha = _solve(units - anchor, planes, mu, solver)
     walls = ratio_walls(on_pilot, is_good)
@@ -121,7 +126,7 @@ def _solve(z: Floats, planes: Hyperplanes, mu: float, solver: Solver) -> OneClas
     if near.any():
         solution = solver.fit(OneClassBatch(features[None], at_anchor[None], np.array([np.inf])))
         w, alpha[near] = solution.w[0], solution.alpha[0]
-    # Weight on the floor gives every unit room. Add what the solver's tolerance left out, and never leave it at zero.
+    # Weight on the floor gives every unit room. Add what the solver's tolerance left out, and a little for rounding.
     w[-1] += (-(features @ w) / features[:, -1]).max(initial=0.0) - 1e-9 * mu
     return OneClassSolution(w, alpha)
 
