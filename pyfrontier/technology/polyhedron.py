@@ -21,6 +21,7 @@ class Generators(NamedTuple):
     columns: Floats  # the rows are the netputs, the convexity row, then any rows that must stay at or above zero
     units: Ints  # the unit behind each column, or -1
     omit: Ints | None = None  # for each point, the columns that it may not use
+    row_sizes: Floats | None = None  # netputs x further rows: turns a point's size into theirs, where that passes 1
 
 
 class Constraints(NamedTuple):
@@ -63,11 +64,13 @@ class Polyhedron(Technology):
         where `rts` says how the last equation holds, and t >= 0 unless it is `free`. In the solution, peers are units,
         slacks are the netputs', and multipliers are the netputs' and then the intercept.
         """
-        (count, d), (reference, units, omit) = rhs.shape, self.generators(points.without)
+        (count, d), (reference, units, omit, row_sizes) = rhs.shape, self.generators(points.without)
         shape, sign = (count, reference.shape[-2]), CONVEXITY_SIGN[self.rts]
         right, size, weights = np.zeros(shape), np.ones(shape), np.zeros(shape)
         right[:, :d], right[:, d] = rhs, total * sign
         size[:, :d], weights[:, :d] = self.size(points.z), slack_weights
+        if row_sizes is not None:
+            size[:, d + 1 :] = np.maximum(size[:, :d] @ row_sizes, 1.0)
         equal = np.zeros(shape[1], bool)
         equal[:d], equal[d] = ~self.disposable, self.rts == "vrs"
         variables = np.zeros((count, 0 if columns is None else columns.shape[-2], shape[1]))

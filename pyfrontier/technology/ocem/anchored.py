@@ -127,7 +127,7 @@ def _solve(z: Floats, planes: Hyperplanes, mu: float, solver: Solver) -> OneClas
         solution = solver.fit(OneClassBatch(features[None], at_anchor[None], np.array([np.inf])))
         w, alpha[near] = solution.w[0], solution.alpha[0]
     # Weight on the floor gives every unit room. Add what the solver's tolerance left out, and a little for rounding.
-    w[-1] += (-(features @ w) / features[:, -1]).max(initial=0.0) - 1e-9 * mu
+    w[-1] = (1 + 1e-9) * (w[-1] + (-(features @ w) / features[:, -1]).max(initial=0.0))
     return OneClassSolution(w, alpha)
 
 

@@ -134,7 +134,8 @@ class OneClassFrontier(Polyhedron):
         hinges = np.c_[-p.T * signs, anchor @ p - offset, np.eye(len(weight))]
         budget = np.r_[-self.w[:d] * signs, weight @ np.maximum(offset, 0.0), -weight] / np.linalg.norm(self.w)
         inside_walls = np.c_[-walls * signs, np.zeros((len(walls), 1 + len(weight)))]
-        return Generators(np.vstack([netputs, hinges, budget, inside_walls]), np.full(len(budget), -1))
+        row_sizes = np.c_[p, np.zeros(d), walls.T] / self.scale[:, None]
+        return Generators(np.vstack([netputs, hinges, budget, inside_walls]), np.full(len(budget), -1), None, row_sizes)
 
     def _to_boundary(self, start: Floats, toward: Floats) -> Floats:
         """Distance (9), in scaled units."""
