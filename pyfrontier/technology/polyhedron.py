@@ -21,7 +21,6 @@ class Generators(NamedTuple):
     columns: Floats  # the rows are the netputs, the convexity row, then any rows that must stay at or above zero
     units: Ints  # the unit behind each column, or -1
     omit: Ints | None = None  # for each point, the columns that it may not use
-    row_sizes: Floats | None = None  # netputs x further rows: turns a point's size into theirs, where that passes 1
 
 
 class Constraints(NamedTuple):
@@ -64,13 +63,11 @@ class Polyhedron(Technology):
         where `rts` says how the last equation holds, and t >= 0 unless it is `free`. In the solution, peers are units,
         slacks are the netputs', and multipliers are the netputs' and then the intercept.
         """
-        (count, d), (reference, units, omit, row_sizes) = rhs.shape, self.generators(points.without)
+        (count, d), (reference, units, omit) = rhs.shape, self.generators(points.without)
         shape, sign = (count, reference.shape[-2]), CONVEXITY_SIGN[self.rts]
         right, size, weights = np.zeros(shape), np.ones(shape), np.zeros(shape)
         right[:, :d], right[:, d] = rhs, total * sign
         size[:, :d], weights[:, :d] = self.size(points.z), slack_weights
-        if row_sizes is not None:
-            size[:, d + 1 :] = np.maximum(size[:, :d] @ row_sizes, 1.0)
         equal = np.zeros(shape[1], bool)
         equal[:d], equal[d] = ~self.disposable, self.rts == "vrs"
         variables = np.zeros((count, 0 if columns is None else columns.shape[-2], shape[1]))
@@ -86,7 +83,7 @@ class Polyhedron(Technology):
             weights = np.c_[weights, np.zeros_like(constraints.rhs)]
         sample = 0 if points.sample is None else points.sample
         parts = {"objective": objective, "slack_weights": weights, "free": free, "equal": equal, "sample": sample}
-        out = self.solver.solve(LinearBatch.of(reference, right, size, columns=variables, omit=omit, **parts))
+        out = self._solve(LinearBatch.of(reference, right, size, columns=variables, omit=omit, **parts), points)
         if self.is_bounded and (out.objective == np.inf).any(where=np.logical_not(may_be_unbounded)):
             raise SpreadError("Some scores pass a billion, which the solvers take for no limit.")
         out.multipliers[:, d] *= sign
@@ -120,6 +117,9 @@ class Polyhedron(Technology):
     def floors(self, points: Points) -> Constraints | None:
         """Bounds that targets need beyond those of the technology."""
         return None
+
+    def _solve(self, batch: LinearBatch, points: Points) -> LinearSolution:
+        return self.solver.solve(batch)
 
     def _most_slack(self, z: Floats, weights: Floats, points: Points, margin: float = 0.0) -> Benchmarks:
         """Rounding can put a projection just beyond the frontier, so those are tried again a `margin` further in."""

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog, nnls
 
 import pyfrontier as pf
+from tests.awkward import awkward
 from tests.bundled import FORMULAS
 from tests.plain import SOLVERS
 
@@ -141,6 +142,47 @@ def test_units_that_are_all_on_one_curve_score_as_in_dea(power):
     x = np.arange(1.0, 31)
     fit, dea = pf.ocem("y ~ x", {"x": x, "y": x**power}), pf.dea("y ~ x", {"x": x, "y": x**power}, orientation="output")
     assert_allclose(fit.ddf("both")["delta"], dea.ddf("both")["delta"], atol=0.02)
+
+
+@pytest.mark.parametrize("side", ["input", "output"])
+def test_it_finds_the_frontier_when_most_units_are_on_it(side):
+    data, waste = production(lambda a, b: a**0.5 * b**0.3, side, 100, 1)
+    restored = np.where(np.arange(100) < 70, waste, 0.0)
+    scaled = ["x1", "x2"] if side == "input" else ["y"]
+    data[scaled] *= np.exp(-restored if side == "input" else restored)[:, None]
+    ocem, dea = (error(verb(TWO_INPUTS, data, orientation=side), waste - restored) for verb in (pf.ocem, pf.dea))
+    assert ocem < 0.5 * dea
+
+
+@pytest.mark.parametrize("distinct", [1, 2, 40])
+def test_repeating_rows_changes_nothing(distinct):
+    data, _ = production(lambda a, b: a**0.5 * b**0.3, "output", 40, 2)
+    data["x2"] *= np.arange(40) > 0  # or one distinct unit would make its columns repeat each other
+    once, often = (data.iloc[np.arange(rows) % distinct].reset_index(drop=True) for rows in (40, 65))
+    assert_allclose(pf.ocem(TWO_INPUTS, often).efficiency[:40], pf.ocem(TWO_INPUTS, once).efficiency, rtol=1e-12)
+
+
+@pytest.mark.parametrize(("kind", "n", "m", "s", "seed"), [("units", 6, 2, 1, 38), ("units", 12, 3, 2, 558)])
+def test_slacks_are_found_for_columns_of_any_size(kind, n, m, s, seed):
+    formula, data = awkward(kind, n, m, s, seed)
+    targets = pf.additive(formula, data, frontier="ocem").targets
+    assert_allclose(pf.ocem(formula, data).ddf("both", targets)["delta"], 0, atol=1e-7)
+
+
+def test_targets_are_found_beside_a_far_outlier():
+    formula, data = awkward("sizes", 6, 2, 1, 941)
+    data.iloc[0, -1] *= 1e5
+    fit = pf.ocem(formula, data)
+    assert_allclose(fit.ddf("both", fit.targets)["delta"], 0, atol=1e-7)
+
+
+def test_a_slack_based_score_against_the_transcription():
+    formula, data = FORMULAS["schools"], pf.load("schools")
+    plain = Transcription(pf.ocem(formula, data))
+    gains = [plain.optimum(z, np.diag(np.abs(z))[:5], np.full(5, 1 / 5)) for z in plain.z[::7]]
+    for solver in SOLVERS:
+        fit = pf.sbm(formula, data, frontier="ocem", orientation="input", solver=solver)
+        assert_allclose(fit.efficiency[::7], 1 - np.array(gains), atol=1e-6)
 
 
 def test_nu_lets_outliers_out():

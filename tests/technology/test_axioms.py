@@ -4,12 +4,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pyfrontier as pf
-from pyfrontier.core.errors import DegenerateFitError
 from tests.awkward import KINDS, awkward
 
 seeds = st.integers(0, 10**6)
@@ -22,15 +21,15 @@ SIGNS = np.array([-1, -1, 1, 1])
 
 
 def draw(seed):
-    return pf.simulate((0.4, 0.3), 30, outputs=2, seed=seed)[["x1", "x2", "y1", "y2"]]
+    """The last unit uses far more and makes little more, so the paper's method always sees decreasing returns."""
+    units = pf.simulate((0.4, 0.3), 30, outputs=2, seed=seed)[["x1", "x2", "y1", "y2"]]
+    units.iloc[-1] = units.max() * [3, 3, 1.1, 1.1]
+    return units
 
 
 def fitted(estimator, data, formula=FORMULA, **options):
-    try:
-        return estimator(formula, data, orientation="output", **options)
-    except DegenerateFitError:
-        assume(estimator is not paper)  # only the paper's method may fail to find a frontier
-        raise
+    """No fit is discarded: one that finds no frontier fails the test."""
+    return estimator(formula, data, orientation="output", **options)
 
 
 @given(estimators, seeds, st.floats(0, 1))

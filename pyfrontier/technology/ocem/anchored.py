@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyfrontier.core.arrays import Bools, Floats, Ints
+from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.parallel import slices
 from pyfrontier.solvers import OneClassBatch, OneClassSolution, Solver
 from pyfrontier.technology.base import ON_FRONTIER, Benchmarks, Points
 from pyfrontier.technology.ocem.frontier import OneClassFrontier
 from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
+from pyfrontier.technology.ocem.row_generation import Inequalities
 from pyfrontier.technology.ocem.tangents import TABLE_SIZE, highest, tangent_hyperplanes
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 from pyfrontier.technology.ocem.walls import productivity_walls, ratio_walls, room_to_walls
 from pyfrontier.technology.pilot.coordinates import Roles, distinct_rows, relative_amounts
 from pyfrontier.technology.pilot.frontier import Pilot
 from pyfrontier.technology.pilot.surface import outperformance
-from pyfrontier.technology.polyhedron import Generators
 
 # mu, in standard deviations of the median unit's inefficiency: the less sure the pilot is, the more the one-class
 # program may reshape it.
@@ -60,8 +60,14 @@ class AnchoredFrontier(OneClassFrontier):
             found.slack[unsettled] = super().benchmarks(points.take(unsettled), weights[unsettled]).slack
         return found
 
-    def generators(self, without: Ints | None) -> Generators:
-        return self._generators(self.signs, self.anchor, self.walls)
+    @property
+    def _signs(self) -> Floats:
+        return self.signs
+
+    def _inequalities(self) -> Inequalities:
+        from_anchor = super()._inequalities()
+        from_anchor.hinges[:, -1] -= from_anchor.hinges[:, :-1] @ (self.signs * self.anchor)
+        return from_anchor._replace(walls=np.c_[self.walls * self.signs, np.zeros(len(self.walls))])
 
 
 def fit_anchored(
@@ -112,7 +118,8 @@ def _anchored(p: Floats, q: Floats, mu: float, on_pilot: Floats, is_good: Bools)
     is_used = ~is_good & on_pilot.any(axis=0)
     smallest = -on_pilot[:, is_used].sum(axis=1).max()  # the least total input
     admitted = ((q - mu) / p[is_used].sum(axis=0)).max()
-    anchor = -min(max(admitted, 0.0), LARGEST_SET_UP * smallest / is_used.sum()) * is_used
+    set_up = min(max(admitted, 0.0), LARGEST_SET_UP * smallest / is_used.sum())
+    anchor = np.where(is_used, -set_up, 0.0)
     p = np.concatenate([p, is_used[:, None] / smallest], axis=1)
     q = np.append(np.minimum(q + anchor @ p[:, :-1], mu), 0.0)  # a hyperplane that cuts off the anchor is raised
     return anchor, Hyperplanes(p, q, np.ones(len(q)), mu)

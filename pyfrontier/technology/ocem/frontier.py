@@ -8,10 +8,11 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats, Ints
 from pyfrontier.core.parallel import slices, spread
-from pyfrontier.solvers import OneClassBatch, Solver
+from pyfrontier.solvers import LinearBatch, LinearSolution, OneClassBatch, Solver
 from pyfrontier.technology.base import Points
 from pyfrontier.technology.ocem import kernels
 from pyfrontier.technology.ocem.hyperplanes import Hyperplanes
+from pyfrontier.technology.ocem.row_generation import Inequalities, solve_within
 from pyfrontier.technology.polyhedron import Generators, Polyhedron
 
 T = TypeVar("T")
@@ -113,29 +114,25 @@ class OneClassFrontier(Polyhedron):
         return ~self.contains(self.z)
 
     def generators(self, without: Ints | None) -> Generators:
-        d = len(self.scale)
-        return self._generators(np.where(np.arange(d) < self.m, -1.0, 1.0), np.zeros(d), np.empty((0, d)))
+        """A column for each scaled amount and for the constant 1. `_solve` keeps them inside the technology."""
+        return Generators(np.diag(np.append(self._signs * self.scale, 1.0)), np.full(len(self.scale) + 1, -1))
 
-    def _generators(self, signs: Floats, anchor: Floats, walls: Floats) -> Generators:
-        """The columns are the variables, the constant 1 and a t for each hinge. The further rows say that
+    @property
+    def _signs(self) -> Floats:
+        """Netputs are these times the data."""
+        return np.where(np.arange(len(self.scale)) < self.m, -1.0, 1.0)
 
-        t >= p . (z - anchor) + q - mu,
-        w . z + (the hinges' weights) . t <= (that sum at the anchor),
-        walls @ z <= 0.
-        """
+    def _solve(self, batch: LinearBatch, points: Points) -> LinearSolution:
+        units = np.c_[self._signs * points.z / self.scale, np.ones(len(points.z))]
+        return solve_within(self._inequalities(), batch, units, self.solver)
+
+    def _inequalities(self) -> Inequalities:
         d = len(self.scale)
-        used = self.w[d:] > 0
-        p, offset, weight = (
-            self.planes.p[:, used],
-            self.planes.q[used] - self.mu,
-            (self.w[d:] * self.planes.weight)[used],
-        )
-        netputs = np.eye(d + 1, d + 1 + len(weight)) * np.append(signs * self.scale, 1.0)[:, None]
-        hinges = np.c_[-p.T * signs, anchor @ p - offset, np.eye(len(weight))]
-        budget = np.r_[-self.w[:d] * signs, weight @ np.maximum(offset, 0.0), -weight] / np.linalg.norm(self.w)
-        inside_walls = np.c_[-walls * signs, np.zeros((len(walls), 1 + len(weight)))]
-        row_sizes = np.c_[p, np.zeros(d), walls.T] / self.scale[:, None]
-        return Generators(np.vstack([netputs, hinges, budget, inside_walls]), np.full(len(budget), -1), None, row_sizes)
+        used, norm = self.w[d:] > 0, np.linalg.norm(self.w)
+        offsets, weights = self.planes.q[used] - self.mu, (self.w[d:] * self.planes.weight)[used] / norm
+        hinges = np.c_[self.planes.p[:, used].T * self._signs, offsets]
+        budget = np.append(-self.w[:d] * self._signs / norm, weights @ np.maximum(offsets, 0.0))
+        return Inequalities(hinges, weights, budget, np.empty((0, d + 1)))
 
     def _to_boundary(self, start: Floats, toward: Floats) -> Floats:
         """Distance (9), in scaled units."""

@@ -39,7 +39,8 @@ def productivity_walls(z: Floats, is_good: Bools, holds: Callable[[Floats], Bool
     def can_gain(units: Floats, factor: Floats | float) -> Bools:
         """Whether each unit could multiply its outputs, or divide its inputs, by the factor."""
         improved = units * np.where(is_good, factor, 1.0)
-        return holds(np.concatenate([improved, improved / factor])).reshape(2, -1).any(axis=0)
+        either = holds(np.concatenate([improved, improved / factor]))
+        return either[: len(units)] | either[len(units) :]
 
     suspects = z[can_gain(z, HARSHEST)]  # as no CRS score of the outputs is below 1
     if not len(suspects):

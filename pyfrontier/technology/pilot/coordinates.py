@@ -6,7 +6,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Floats
 
-SHARE_OFFSET = 0.1  # added to an input over the unit's mean input, so that a zero has a log, and not a remote one
+SMALL_SHARE = 0.2  # of a unit's mean input. The arcsinh of a larger share is a log, and that of a smaller is linear
 COMPLEMENTARITY = 10.0  # of the inputs' CES index, whose elasticity of substitution is 1 / (1 + this): nearly Leontief
 
 
@@ -44,7 +44,7 @@ class Roles(NamedTuple):
         x, y = amounts[self.inputs], amounts[self.outputs]
         mean_input, total_output = x.sum(axis=0) / len(x), y.sum(axis=0)
         # Output falls steeply as an input runs out, but hardly changes as another output does. Hence logs for one only.
-        input_mix, output_mix = np.log(x / mean_input + SHARE_OFFSET), y / total_output
+        input_mix, output_mix = np.arcsinh(x / mean_input / SMALL_SHARE), y / total_output
         others = np.log(amounts[self.others] + self.offset[:, None])
         scarcity = np.exp(COMPLEMENTARITY * (input_mix.sum(axis=0) / len(x) - input_mix))
         imbalance = [-np.log(scarcity.sum(axis=0)) / COMPLEMENTARITY, np.log((output_mix**2).sum(axis=0))]

@@ -19,6 +19,7 @@ from pyfrontier.technology.pilot.inefficiency import HALF_NORMAL_MEAN, HALF_NORM
 
 DAMPING = 0.8  # all sites move at once, so each goes only this share of the way
 TOLERANCE = 0.05  # times the root of n: sweeps stop once the log likelihood moves by less
+SHARE_GROWTH = 1.1  # and the share of efficient units grows by less: from a small start it hardly shows otherwise
 MOST_SWEEPS = 30  # six are usual, and about 20 where many units are exactly efficient
 LEAST_REMAINDER = 1e-8  # as a variance. It keeps the sites' precisions finite where the units fit exactly
 PRIOR_AMPLITUDE = 0.05  # the departures' amplitude is estimated as if there were one more, of this size
@@ -57,9 +58,10 @@ class Propagation:
 
     def converge(self) -> None:
         for _ in range(MOST_SWEEPS):
-            previous = self.log_likelihood
+            log_likelihood, share = self.log_likelihood, self.law.efficient_share
             self.sweep()
-            if abs(self.log_likelihood - previous) < TOLERANCE * math.sqrt(len(self.performance)):
+            is_level = abs(self.log_likelihood - log_likelihood) < TOLERANCE * math.sqrt(len(self.performance))
+            if is_level and self.law.efficient_share < SHARE_GROWTH * share:
                 break
 
     def sweep(self) -> None:
