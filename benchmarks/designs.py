@@ -20,6 +20,7 @@ class Design(NamedTuple):
     returns: float = 0.8
     by_size: bool = False  # whether small units are less efficient
     transformation: float = 2.0  # the outputs trade off along this norm: 1 is a straight line
+    specialists: float = 0.0  # the share of the units that make none of the last output
 
     def __str__(self) -> str:
         usual = self._field_defaults
@@ -71,6 +72,8 @@ FURTHER = [
     Design(100, 4, 1, technology="irrelevant", spread="wide"),
     Design(100, 2, 1, spread="clusters", inefficiency="mild"),
     Design(100, 2, 3, "input", "nested", transformation=6.0),
+    Design(150, 4, 2, "input", spread="heavy-tailed"),
+    Design(100, 2, 3, spread="skewed", specialists=0.3),
 ]
 
 CONFIRMING = [
@@ -93,6 +96,8 @@ def draw(design: Design, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarr
     """Inputs, outputs, and each unit's true Shephard distance (at least 1) in the design's orientation."""
     x = inputs(design, rng)
     mix = rng.uniform(0.2, 1, (design.n, design.outputs))
+    if design.specialists:
+        mix[rng.random(design.n) < design.specialists, -1] = 0.0
     mix /= np.linalg.norm(mix, design.transformation, axis=1, keepdims=True)
     y = capacities(design, x) * mix
     wasted = waste(design, rng)
@@ -117,6 +122,8 @@ def inputs(design: Design, rng: np.random.Generator) -> np.ndarray:
         return x
     if design.spread == "clusters":
         return rng.choice([6.0, 40.0], (design.n, 1)) * rng.uniform(0.7, 1.4, shape)
+    if design.spread == "heavy-tailed":  # a few units have a very odd mix
+        return 10 * np.exp(0.9 * rng.normal(size=(design.n, 1)) + 0.3 * rng.standard_t(2.5, shape).clip(-12, 12))
     of_size, of_mix = {"skewed": (0.9, 0.35), "vast": (2.0, 0.6), "correlated": (0.4, 0.12)}[design.spread]
     return 10 * np.exp(of_size * rng.normal(size=(design.n, 1)) + of_mix * rng.normal(size=shape))
 
