@@ -1,5 +1,6 @@
 """How often the intervals of `bootstrap()` cover a known truth. calibration.py runs these studies."""
 
+import zlib
 from functools import partial
 
 import designs
@@ -11,6 +12,10 @@ import pyfrontier as pf
 
 SAMPLES = 20  # of each design
 REPLICATIONS = 400
+
+
+def generator(seed, design):
+    return np.random.default_rng([seed, zlib.crc32(str(design).encode())])
 
 
 def table(x, y):
@@ -35,7 +40,7 @@ def coverage(result, truth, geometric=False):
 
 
 def radial_trial(seed, design, methods):
-    x, y, distance = designs.draw(design, np.random.default_rng([seed, design.n, design.inputs, design.outputs]))
+    x, y, distance = designs.draw(design, generator(seed, design))
     fit = pf.dea(*table(x, y), orientation=design.orientation, **QUIET)
     truth = distance if design.orientation == "output" else 1 / distance
 
@@ -67,54 +72,68 @@ def confirming_intervals():
     return radial_study(designs.CONFIRMING)
 
 
-# The other measures have no formula for their true scores, so the true technology is that of a large population.
+# Other measures. Their true scores depend on how far the technology reaches past the sample, so there are two truths:
+# the hull of 1,000 efficient units of the same population, and the formula, which goes on for ever.
 POPULATION = 1000
-MEASURED = [designs.STANDARD[k] for k in (2, 4, 5, 8, 11, 12, 14)]
+MEASURED = [designs.STANDARD[k] for k in (2, 4, 5, 8, 11, 12, 14)] + [designs.FURTHER[k] for k in (2, 9, 11)]
 
 
-def on_frontier(design, x, y, distance):
-    return (x, y * distance[:, None]) if design.orientation == "output" else (x / distance[:, None], y)
-
-
-def sample_and_population(design, rng):
-    """The formula, a sample, and efficient units that include the sample's own targets."""
-    x, y, distance = designs.draw(design._replace(n=design.n + POPULATION), rng)
-    formula, sample = table(x[: design.n], y[: design.n])
-    return formula, sample, table(*on_frontier(design, x, y, distance))[1]
+def largest_step(capacity, x, y, less_x, more_y):
+    """That keeps the norm of y + step * more_y within the capacity of x - step * less_x, by bisection."""
+    low, high = np.full(len(x), -0.99), np.full(len(x), 0.999 if less_x.any() else 50.0)
+    for _ in range(40):
+        step = (low + high)[:, None] / 2
+        with np.errstate(invalid="ignore"):  # below its set-up cost, a unit makes nothing
+            inside = np.linalg.norm(y + step * more_y, axis=1) <= capacity(x - step * less_x)
+        low, high = np.where(inside, step[:, 0], low), np.where(inside, high, step[:, 0])
+    return low
 
 
 def priced(verb, sides):
-    def fit(formula, data, design):
-        return verb(formula, data, prices={name: 1 / int(name[1:]) for name in data if name[0] in sides}, **QUIET)
+    def fit(formula, data, orientation):
+        prices = {name: (1 if name[0] == "x" else 3) / int(name[1:]) for name in data if name[0] in sides}
+        return verb(formula, data, prices=prices, **QUIET)
 
     return fit
 
 
-def opposite(design):
-    return "input" if design.orientation == "output" else "output"
-
-
+OPPOSITE = {"input": "output", "output": "input"}
 MEASURES = {
-    "radial, other orientation": lambda f, data, design: pf.dea(f, data, orientation=opposite(design), **QUIET),
-    "FDH": lambda f, data, design: pf.dea(f, data, rts="fdh", orientation=design.orientation, **QUIET),
-    "OCEM": lambda f, data, design: pf.ocem(f, data, orientation=design.orientation, **QUIET),
-    "directional": lambda f, data, design: pf.dea(f, data, **QUIET),
-    "SBM": lambda f, data, design: pf.sbm(f, data, **QUIET),
-    "Russell": lambda f, data, design: pf.russell(f, data, orientation=design.orientation, **QUIET),
-    "additive": lambda f, data, design: pf.additive(f, data, **QUIET),
+    "radial, other orientation": lambda f, data, side: pf.dea(f, data, orientation=OPPOSITE[side], **QUIET),
+    "FDH": lambda f, data, side: pf.dea(f, data, rts="fdh", orientation=side, **QUIET),
+    "OCEM": lambda f, data, side: pf.ocem(f, data, orientation=side, **QUIET),
+    "directional": lambda f, data, side: pf.dea(f, data, **QUIET),
+    "SBM": lambda f, data, side: pf.sbm(f, data, **QUIET),
+    "Russell": lambda f, data, side: pf.russell(f, data, **QUIET),
+    "additive": lambda f, data, side: pf.additive(f, data, **QUIET),
     "cost": priced(pf.cost_efficiency, "x"),
     "revenue": priced(pf.revenue_efficiency, "y"),
     "profit": priced(pf.profit_efficiency, "xy"),
 }
 
 
+def truth_by_formula(name, design, x, y):
+    def step(less_x, more_y):
+        return largest_step(lambda x: designs.capacities(design, x)[:, 0], x, y, less_x, more_y)
+
+    if name == "directional":
+        return step(x, y)
+    return 1 - step(x, 0 * y) if design.orientation == "output" else 1 + step(0 * x, y)
+
+
 def measure_trial(seed, name, design):
-    formula, sample, population = sample_and_population(design, np.random.default_rng([seed, MEASURED.index(design)]))
-    true_fit = MEASURES["FDH" if name == "OCEM" else name](formula, population, design)
+    x, y, distance = designs.draw(design._replace(n=design.n + POPULATION), generator(seed, design))
+    formula, sample = table(x[: design.n], y[: design.n])
+    efficient = (x, y * distance[:, None]) if design.orientation == "output" else (x / distance[:, None], y)
+    true_fit = MEASURES["FDH" if name == "OCEM" else name](formula, table(*efficient)[1], design.orientation)
     options = {"direction": "both"} if name == "directional" else {}
     truth = true_fit.ddf("both", sample)["delta"] if options else true_fit.predict(sample)
-    result = MEASURES[name](formula, sample, design).bootstrap(REPLICATIONS, seed=seed, **options, **QUIET)
-    return coverage(result, truth.to_numpy())
+    result = MEASURES[name](formula, sample, design.orientation).bootstrap(REPLICATIONS, seed=seed, **options, **QUIET)
+    found = coverage(result, truth.to_numpy())
+    if name in ("directional", "radial, other orientation"):
+        endless = coverage(result, truth_by_formula(name, design, x[: design.n], y[: design.n]))
+        found |= {f"formula, {figure}": value for figure, value in endless.items()}
+    return found
 
 
 def over_designs(trial, chosen, samples=SAMPLES // 2):

@@ -1,10 +1,11 @@
 """How often the intervals for productivity change cover a known truth. calibration.py runs this study."""
 
+from functools import partial
 from typing import NamedTuple
 
 import designs
 import numpy as np
-from calibrate_intervals import REPLICATIONS, coverage, table
+from calibrate_intervals import REPLICATIONS, coverage, largest_step, table
 from designs import Design
 from scipy.special import ndtr
 from trials import QUIET
@@ -58,13 +59,7 @@ def draw(panel, rng):
 
 
 def true_step(panel, x, y, period, less_x, more_y):
-    """The largest step that keeps (x - step * less_x, y + step * more_y) within a period's technology, by bisection."""
-    low, high = np.full(len(x), -0.99), np.full(len(x), 0.999 if less_x.any() else 50.0)
-    for _ in range(40):
-        step = (low + high)[:, None] / 2
-        inside = np.linalg.norm(y + step * more_y, axis=1) <= capacity(panel, x - step * less_x, period)
-        low, high = np.where(inside, step[:, 0], low), np.where(inside, high, step[:, 0])
-    return low
+    return largest_step(partial(capacity, panel, period=period), x, y, less_x, more_y)
 
 
 def true_distance(index, panel, x, y, period):

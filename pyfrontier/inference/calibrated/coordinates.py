@@ -9,18 +9,19 @@ import numpy as np
 from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.formula import Design
 from pyfrontier.technology.base import Points, Technology
-
-LEAST_SHARE = 0.02  # a smaller share of a unit's size, or a zero, counts as this
+from pyfrontier.technology.pilot.coordinates import Roles, relative_amounts
 
 
 class Coordinates(NamedTuple):
-    """A row for each point. A mix is the log of each variable over the size of its side."""
+    """A row for each point. A side's mix and imbalance stay as they are when that side is scaled."""
 
-    productivity: Floats  # outputs over inputs
-    size: Floats  # of the held side
-    held_mix: Floats
-    scaled_mix: Floats
-    others: Floats  # bad outputs, and the fixed variables of the scaled side, over the size of the held side
+    productivity: Floats  # the arithmetic mean of the outputs over the geometric mean of the inputs
+    size: Floats  # that mean, for the side that is held
+    input_mix: Floats  # the inputs over their geometric mean
+    input_imbalance: Floats  # their geometric over their arithmetic mean
+    output_mix: Floats  # the outputs' shares, which alone are not in logs
+    output_imbalance: Floats  # the sum of their squares
+    others: Floats  # bad outputs, and the fixed variables of the scaled side, over the size
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +54,20 @@ class Side:
         return np.asarray(amounts[:, self.scaled].any(axis=1) & amounts[:, self.held].any(axis=1))
 
     def coordinates(self, z: Floats) -> Coordinates:
-        amounts = self.amounts(z)
-        size, held_mix = _size_and_mix(amounts[:, self.held])
-        scaled_size, scaled_mix = _size_and_mix(amounts[:, self.scaled])
-        others = np.log(np.maximum(amounts[:, ~self.scaled & ~self.held] / np.exp(size)[:, None], LEAST_SHARE))
-        # Convexity suggests the arithmetic mean of the outputs over the geometric mean of the inputs.
-        if self.orientation == "input":
-            productivity = size - scaled_size - scaled_mix.mean(axis=1)
-        else:
-            productivity = scaled_size - size - held_mix.mean(axis=1)
-        return Coordinates(productivity, size, held_mix, scaled_mix, others)
+        found, roles = self._roles.coordinates(self.amounts(z).T), self._roles
+        input_mix, output_mix, others = np.split(found.mix.T, np.cumsum([roles.inputs.sum(), roles.outputs.sum()]), 1)
+        input_imbalance = input_mix.mean(axis=1)
+        input_size = found.input_size + input_imbalance
+        size = input_size if self.orientation == "output" else found.output_size
+        return Coordinates(
+            productivity=found.output_size - input_size,
+            size=size,
+            input_mix=input_mix - input_imbalance[:, None],
+            input_imbalance=input_imbalance,
+            output_mix=output_mix,
+            output_imbalance=found.imbalance[1],
+            others=others - size[:, None],
+        )
 
     def improved(self, z: Floats, distances: Floats) -> Floats:
         """The points with their inputs divided, or their outputs multiplied, by exp(distances). Both may be stacks."""
@@ -85,40 +90,9 @@ class Side:
 
     @cached_property
     def _typical(self) -> Floats:
-        """Each variable's geometric mean, over the units that have some."""
-        values = self.z * self.design.signs - self._origin
-        logs = np.log(np.where(values > 0, values, 1.0))
-        return np.exp(logs.sum(axis=0) / np.maximum((values > 0).sum(axis=0), 1))
+        return relative_amounts(self.z * self.design.signs - self._origin)[0]
 
-
-def evidence_for_output(inputs: Side, outputs: Side) -> float:
-    """Roughly the log likelihood ratio of waste in the outputs against waste in the inputs.
-
-    On the right side, inefficiency is independent of the other side's size, so the two have the least total entropy
-    (Hyvarinen and Smith 2013).
-    """
-    z = outputs.z[inputs.has_place(outputs.z) & outputs.has_place(outputs.z)]
-    if len(z) < 2 * z.shape[1]:
-        return 0.0
-    by_input, by_output = outputs.coordinates(z), inputs.coordinates(z)
-    mixes = np.c_[np.ones(len(z)), by_input.held_mix, by_output.held_mix]
-    x, y = _residuals(by_input.size, mixes), _residuals(by_output.size, mixes)
-    if_output = _entropy(x) + _entropy(_residuals(by_output.size, np.c_[mixes, x]))
-    if_input = _entropy(y) + _entropy(_residuals(by_input.size, np.c_[mixes, y]))
-    return len(z) * (if_input - if_output)
-
-
-def _size_and_mix(amounts: Floats) -> tuple[Floats, Floats]:
-    size = amounts.mean(axis=1)
-    return np.log(size), np.log(np.maximum(amounts / size[:, None], LEAST_SHARE))
-
-
-def _residuals(values: Floats, regressors: Floats) -> Floats:
-    return values - regressors @ np.linalg.lstsq(regressors, values, rcond=1e-9)[0]
-
-
-def _entropy(values: Floats) -> float:
-    """From the spacings of the sorted values (Vasicek 1976), up to a constant."""
-    ordered, places, reach = np.sort(values), np.arange(len(values)), round(len(values) ** 0.5)
-    below, above = np.maximum(places - reach, 0), np.minimum(places + reach, len(values) - 1)
-    return float(np.log((ordered[above] - ordered[below] + 1e-6) / (above - below)).mean())
+    @cached_property
+    def _roles(self) -> Roles:
+        inputs, outputs = (self.held, self.scaled) if self.orientation == "output" else (self.scaled, self.held)
+        return Roles.of(self.amounts(self.z).T, inputs, outputs, fixed=np.zeros(len(inputs), bool))

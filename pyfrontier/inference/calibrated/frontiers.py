@@ -10,13 +10,14 @@ from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.formula import Design
 from pyfrontier.inference.calibrated.assumptions import Assumptions
-from pyfrontier.inference.calibrated.coordinates import Side, evidence_for_output
+from pyfrontier.inference.calibrated.coordinates import Side
 from pyfrontier.inference.calibrated.model import FrontierModel
 from pyfrontier.technology.base import Estimator
+from pyfrontier.technology.pilot.frontier import side_evidence
 
 UNSEEN = 400  # points that stand for the units that the sample happens to lack
 WIDEST_JITTER = 2.2  # of those points, as a multiple of Scott's bandwidth
-TRUST_IN_ORIENTATION = 12.0  # evidence that the other side needs to be as likely as the one that the user chose
+TRUST_IN_ORIENTATION = 8.0  # evidence that the other side needs to be as likely as the one that the user chose
 EVIDENCE_SCALE = 3.0  # the evidence is rough, so it counts for less than a log likelihood ratio
 
 
@@ -129,5 +130,13 @@ class Frontiers:
         if self.orientation and (self._constant_returns or self.outliers.any()):
             return float(self.orientation == "output")
         trust = {"output": TRUST_IN_ORIENTATION, "input": -TRUST_IN_ORIENTATION, None: 0.0}[self.orientation]
-        evidence = evidence_for_output(self._sides["input"], self._sides["output"]) + trust
+        evidence = self._evidence_for_output() + trust
         return float(1 + np.tanh(evidence / EVIDENCE_SCALE / 2)) / 2  # the logistic function
+
+    def _evidence_for_output(self) -> float:
+        inputs, outputs = self._sides["input"], self._sides["output"]
+        z = self.z[self._in_sample(inputs) & self._in_sample(outputs)]
+        if len(z) <= 2 * z.shape[1]:
+            return 0.0
+        is_good = ~self.design.is_input & ~self.design.has_role("bad")
+        return side_evidence(outputs.amounts(z), self.design.is_input, is_good, self.design.has_role("fixed"))

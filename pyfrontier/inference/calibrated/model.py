@@ -15,9 +15,11 @@ from pyfrontier.inference.calibrated.sampler import State, Terms, advance
 # Standard deviations of the linear part's coefficients, about constant returns and equal weights.
 INTERCEPT = 10.0
 RETURNS_TO_SCALE = 0.5
-WEIGHT = 0.4
-SUBSTITUTION = 0.7  # of the gap between a side's geometric and arithmetic means
+MIX = 0.4
+INPUT_IMBALANCE = 0.7  # 0 is Cobb-Douglas, and -1 is linear
+OUTPUT_IMBALANCE = 0.5  # 0 is a straight trade-off between outputs, and -0.5 a circular one
 OTHERS = 0.5
+SHARE_SCALE = 2.0  # makes the outputs' shares vary about as much as their logs
 # Scales of the curves' amplitudes, and the most terms that each has.
 SIZE_CURVE, SIZE_TERMS = 0.03, 6
 JOINT_CURVE, JOINT_TERMS = 0.02, 16
@@ -45,16 +47,16 @@ class FrontierModel:
 
     @classmethod
     def of(cls, points: Coordinates, n: int, orientation: str, constant_returns: bool) -> "FrontierModel":
-        productivity, size, held_mix, scaled_mix, others = (part - part[:n].mean(axis=0) for part in points)
-        held_gap, scaled_gap = held_mix.mean(axis=1), scaled_mix.mean(axis=1)
-        held_mix, scaled_mix = held_mix - held_gap[:, None], scaled_mix - scaled_gap[:, None]
-        mixes, ones = np.c_[held_mix, scaled_mix, others], np.ones(len(size))
-        if orientation == "output":
-            size = size + held_gap  # the geometric mean, as in the productivity
+        at = Coordinates._make(part - part[:n].mean(axis=0) for part in points)
+        productivity, size, ones = at.productivity, at.size, np.ones(len(at.size))
+        mixes = np.c_[at.input_mix, SHARE_SCALE * at.output_mix, at.others]
         free_size = np.zeros(len(size)) if constant_returns else size
 
-        of_held = np.c_[RETURNS_TO_SCALE * free_size, WEIGHT * held_mix, SUBSTITUTION * held_gap]
-        slopes = np.c_[of_held, WEIGHT * scaled_mix, SUBSTITUTION * scaled_gap, OTHERS * others]
+        of_inputs = np.c_[MIX * at.input_mix, INPUT_IMBALANCE * at.input_imbalance]
+        of_outputs = np.c_[MIX * SHARE_SCALE * at.output_mix, OUTPUT_IMBALANCE * at.output_imbalance]
+        of_held, of_scaled = (of_inputs, of_outputs) if orientation == "output" else (of_outputs, of_inputs)
+        of_held = np.c_[RETURNS_TO_SCALE * free_size, of_held]
+        slopes = np.c_[of_held, of_scaled, OTHERS * at.others]
         linear = np.c_[INTERCEPT * ones, _components(slopes, n)]
 
         # A better measure of size weighs the held variables as a regression does.
