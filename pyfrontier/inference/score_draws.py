@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
-from pyfrontier.inference.resampling import percentile_interval
+
+# In simulations, true scores fall in the draws' better tail less often than they should, and in the worse tail about as
+# often. So that end of an interval is the quantile whose normal score is this share of the usual one.
+BETTER_TAIL = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,7 @@ class ScoreDraws:
     higher_is_better: bool
     best: Floats | None = None  # that no true value can pass, such as DEA's own score
     is_ratio: bool = False  # whether means are geometric
+    better_tail: float = 1.0
 
     @classmethod
     def of(cls, estimate: Floats, draws: Floats, higher_is_better: bool, best: Floats | None = None) -> "ScoreDraws":
@@ -27,19 +32,25 @@ class ScoreDraws:
             draws = np.minimum(draws, best) if higher_is_better else np.maximum(draws, best)
         return cls(estimate, draws, draws.mean(axis=0), higher_is_better, best)
 
+    @classmethod
+    def of_scores(cls, estimate: Floats, draws: Floats, higher_is_better: bool, envelops: bool) -> "ScoreDraws":
+        """For distances to drawn frontiers. Those hold the technology of an estimator that `envelops`."""
+        found = cls.of(estimate, draws, higher_is_better, best=estimate if envelops else None)
+        return replace(found, better_tail=BETTER_TAIL)
+
     def exponential(self) -> "ScoreDraws":
         """The ratios of which these are the logs."""
         estimate, draws, corrected = np.exp(self.estimate), np.exp(self.draws), np.exp(self.corrected)
         return ScoreDraws(estimate, draws, corrected, self.higher_is_better, is_ratio=True)
 
     def interval(self, level: float) -> tuple[Floats, Floats]:
-        """Equal tails, or one tail for a unit whose draws crowd against its best value."""
-        low, high = self._equal_tails(level)
-        if self.best is None:
-            return low, high
-        crowded, far_end = self._crowded(self.best), self._far_end(level)
-        low_end, high_end = (far_end, self.best) if self.higher_is_better else (self.best, far_end)
-        return np.where(crowded, low_end, low), np.where(crowded, high_end, high)
+        """With two tails, or with one for a unit whose draws crowd against its best value."""
+        tail, normal = (1 - level) / 2, NormalDist()
+        better, worse = self._quantiles(normal.cdf(self.better_tail * normal.inv_cdf(tail)), 1 - tail)
+        if self.best is not None:
+            crowded = self._crowded(self.best)
+            better, worse = np.where(crowded, self.best, better), np.where(crowded, self._quantiles(level)[0], worse)
+        return (worse, better) if self.higher_is_better else (better, worse)
 
     def columns(self, name: str, level: float) -> Columns:
         low, high = self.interval(level)
@@ -70,15 +81,13 @@ class ScoreDraws:
         estimate, draws, corrected = apply(self.estimate), apply(self.draws), apply(self.corrected)
         return replace(self, estimate=estimate, draws=draws, corrected=corrected, best=best)
 
-    def _equal_tails(self, level: float) -> Floats:
-        return percentile_interval(self.draws, level, "closest_observation")
-
-    def _far_end(self, level: float) -> Floats:
-        share = 1 - level if self.higher_is_better else level
-        return np.quantile(self.draws, share, axis=0, method="closest_observation")
+    def _quantiles(self, *shares: float) -> Floats:
+        """For each share, the value that so many of the draws are better than."""
+        below = [1 - share if self.higher_is_better else share for share in shares]
+        return np.quantile(self.draws, np.round(below, 12), axis=0, method="closest_observation")
 
     def _crowded(self, best: Floats) -> Bools:
         """Where the interval from the best value is shorter. One level decides for all, so that intervals nest."""
-        low, high = self._equal_tails(0.9)
+        better, worse, one_tailed = self._quantiles(0.05, 0.95, 0.9)
         with np.errstate(invalid="ignore"):
-            return np.abs(self._far_end(0.9) - best) < high - low
+            return np.abs(one_tailed - best) < np.abs(worse - better)

@@ -145,8 +145,7 @@ class MetafrontierScores(Scores):
         )
         parts = {"gap_ratio": gap}
         for name, drawn in (("efficiency", overall), ("group_efficiency", within)):
-            best = found[name] if spec.estimator.envelops else None
-            parts[name] = ScoreDraws.of(found[name], drawn, measure.higher_is_better, best)
+            parts[name] = ScoreDraws.of_scores(found[name], drawn, measure.higher_is_better, spec.estimator.envelops)
         layout = replace(unit_layout(spec, measure, found), groups=(group.codes, group.categories))
         return Bootstrap(request.level, layout, parts, CALIBRATED)
 

@@ -92,9 +92,12 @@ def _calibrated(
     draws = true_scores(spec, measure, names, request.replications, seeds)
     parts = {}
     for k, name in enumerate(names):
-        # The true technology holds DEA's, so no score is better than DEA's. A ratio of two scores can be.
-        best = found[name] if spec.estimator.envelops and name != "allocative" else None
-        parts[name] = ScoreDraws.of(found[name], draws[:, :, k], measure.higher_is_better, best)
+        if name == "allocative":  # it compares two scores, so its estimate may err either way
+            parts[name] = ScoreDraws.of(found[name], draws[:, :, k], measure.higher_is_better)
+        else:
+            parts[name] = ScoreDraws.of_scores(
+                found[name], draws[:, :, k], measure.higher_is_better, spec.estimator.envelops
+            )
     return Bootstrap(request.level, unit_layout(spec, measure, found), parts, CALIBRATED)
 
 

@@ -88,7 +88,8 @@ def test_a_metafrontier_finds_a_known_gap():
     data = sample(1, 120).eval("y = y * (1 - 0.3 * half)")
     result = pf.metafrontier(F, data, group="half", orientation="output").bootstrap(200, n_jobs=1)
     leader, follower = (row for _, row in result.group_means.iterrows())
-    assert leader["high"] > 0.99 and 0.6 < follower["low"] < 0.7 < follower["high"] < 0.8
+    assert leader["high"] > 0.99 and follower["low"] < 0.7 < follower["high"] < follower["low"] + 0.2
+    assert follower["corrected"] == pytest.approx(0.7, abs=0.03)
 
 
 def test_a_level_is_printed_in_full_and_an_alpha_is_refused():

@@ -13,7 +13,7 @@ import pandas as pd
 from pyfrontier.core.arrays import Columns, Floats, Ints
 from pyfrontier.core.replication import Replicator
 from pyfrontier.inference.calibrated.coordinates import Side
-from pyfrontier.inference.calibrated.frontiers import UNSEEN, Frontiers, FurtherPoints
+from pyfrontier.inference.calibrated.frontiers import Frontiers, FurtherPoints
 from pyfrontier.inference.calibrated.scores import chain_length, frontiers_of
 from pyfrontier.inference.resampling import against_samples
 from pyfrontier.measures.panel import Panel
@@ -32,7 +32,7 @@ def true_changes(spec: Specification, change: Change, points: Points, count: int
     order = spec.netputs.canonical_order
     rows = [order[members] for members in rows_by_code(change.panel.period[order])]
     pooled = frontiers_of(spec, change.measure, spec.netputs.z[order])
-    task = partial(_change_chain, PanelFrontiers(change.panel, rows, points.z, pooled), change, points)
+    task = partial(_change_chain, PanelFrontiers(change.panel, rows, points.z, pooled), change, points, count)
     chains = seeds.run(task, count, chain_length(count), "replications", compiled=True)
     return {name: np.concatenate([chain[name].T for chain in chains]) for name in chains[0]}
 
@@ -46,9 +46,9 @@ class PanelFrontiers:
     z: Floats
     pooled: Frontiers
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
+    def draw(self, side: Side, count: int, rng: np.random.Generator) -> list[Floats]:
         """For each period, a stack of `count` sets of points that span its technology."""
-        side, reach = self.pooled.choose_side(rng), rng.random(count)
+        reach = rng.random(count)
         periods = [self.pooled.of_units(self.z[rows]) for rows in self.rows]
         further = [self._further_points(t, frontiers, side, rng) for t, frontiers in enumerate(periods)]
         points = [np.vstack([frontiers.z, more.z]) for frontiers, more in zip(periods, further, strict=True)]
@@ -61,9 +61,8 @@ class PanelFrontiers:
     def _further_points(self, t: int, frontiers: Frontiers, side: Side, rng: np.random.Generator) -> FurtherPoints:
         """The units of the periods before and after t, which its frontier may judge, and any unseen ones."""
         neighbours = self.z[np.concatenate([*self.rows[max(t - 1, 0) : t], *self.rows[t + 1 : t + 2]])]
-        neighbours = neighbours[side.has_place(neighbours)]
-        unseen = frontiers.unseen_units(side, 0 if frontiers.is_along_rays(side) else UNSEEN, rng)
-        return FurtherPoints(np.vstack([neighbours, unseen.z]), np.append(np.zeros(len(neighbours)), unseen.remoteness))
+        further = FurtherPoints.certain(neighbours[side.has_place(neighbours)])
+        return further if frontiers.is_along_rays(side) else further.joined(frontiers.unseen_units(side, rng))
 
     def _tied_distances(
         self, periods: list[Frontiers], side: Side, points: list[Floats], count: int, rng: np.random.Generator
@@ -92,19 +91,20 @@ class PanelFrontiers:
 
 
 def _change_chain(
-    frontiers: PanelFrontiers, change: Change, points: Points, block: slice, rng: np.random.Generator
+    frontiers: PanelFrontiers, change: Change, points: Points, total: int, block: slice, rng: np.random.Generator
 ) -> Columns:
     """Pairs x draws, for each part."""
     count, estimator = block.stop - block.start, frontiers.pooled.estimator
-    judge = partial(_scores_in_runs, frontiers.draw(count, rng), change, points)
+    judge = partial(_scores_in_runs, frontiers.draw(frontiers.pooled.side_of(block, total), count, rng), change, points)
     parts = change.main_parts(estimator, judge)
     if not (change.with_scale and isinstance(estimator, Convex)):
         return parts
     if estimator.rts == "vrs":
         return parts | change.scale_parts(estimator, judge, parts)
     # A true frontier of constant returns would leave no scale change, so this split needs frontiers of its own.
-    variable = replace(frontiers, pooled=replace(frontiers.pooled, estimator=replace(estimator, rts="vrs")))
-    return parts | change.scale_parts(estimator, partial(_scores_in_runs, variable.draw(count, rng), change, points))
+    pooled = replace(frontiers.pooled, estimator=replace(estimator, rts="vrs"))
+    stacks = replace(frontiers, pooled=pooled).draw(pooled.side_of(block, total), count, rng)
+    return parts | change.scale_parts(estimator, partial(_scores_in_runs, stacks, change, points))
 
 
 def _scores_in_runs(

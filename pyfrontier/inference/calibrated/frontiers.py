@@ -12,13 +12,16 @@ from pyfrontier.formula import Design
 from pyfrontier.inference.calibrated.assumptions import Assumptions
 from pyfrontier.inference.calibrated.coordinates import Side
 from pyfrontier.inference.calibrated.model import FrontierModel
-from pyfrontier.technology.base import Estimator
-from pyfrontier.technology.pilot.frontier import side_evidence
+from pyfrontier.technology.base import Estimator, Points
+from pyfrontier.technology.pilot.frontier import EVIDENCE_SCALE, side_evidence
 
-UNSEEN = 400  # points that stand for the units that the sample happens to lack
-WIDEST_JITTER = 2.2  # of those points, as a multiple of Scott's bandwidth
-TRUST_IN_ORIENTATION = 8.0  # evidence that the other side needs to be as likely as the one that the user chose
-EVIDENCE_SCALE = 3.0  # the evidence is rough, so it counts for less than a log likelihood ratio
+# Points that stand for the units that the sample happens to lack.
+JITTERED = 200
+WIDEST_JITTER = 3.0  # as a multiple of Scott's bandwidth
+RESIZED = 100
+LONGEST_STEP = 3.0  # as a multiple of the unit's own inefficiency plus the mean
+
+TRUST_IN_ORIENTATION = 6.0  # evidence that the other side needs to be as likely as the one that the user chose
 
 
 class FurtherPoints(NamedTuple):
@@ -26,6 +29,13 @@ class FurtherPoints(NamedTuple):
 
     z: Floats
     remoteness: Floats  # from 0 to 1: the share of the frontiers that do not reach so far
+
+    @classmethod
+    def certain(cls, z: Floats) -> "FurtherPoints":
+        return cls(z, np.zeros(len(z)))
+
+    def joined(self, others: "FurtherPoints") -> "FurtherPoints":
+        return FurtherPoints(np.vstack([self.z, others.z]), np.append(self.remoteness, others.remoteness))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +62,10 @@ class Frontiers:
         chances = {"output": self._chance_of_output, "input": 1 - self._chance_of_output}
         return {side: chances[orientation] for orientation, side in self._sides.items()}
 
-    def choose_side(self, rng: np.random.Generator) -> Side:
-        """The side on which the units waste, for one chain."""
-        return self._sides["output" if rng.random() < self._chance_of_output else "input"]
+    def side_of(self, chain: slice, total: int) -> Side:
+        """The side on which the units waste, for one chain among `total` replications. Each side gets its share."""
+        middle = (chain.start + chain.stop) / 2
+        return self._sides["output" if middle < total * self._chance_of_output else "input"]
 
     def is_along_rays(self, side: Side) -> bool:
         """Whether the user's measure moves units just as this side does."""
@@ -65,7 +76,7 @@ class Frontiers:
 
         They span it along their own rays. To measure in any other direction, ask for points `beyond` the sample too.
         """
-        unseen = self.unseen_units(side, UNSEEN if beyond else 0, rng)
+        unseen = self.unseen_units(side, rng) if beyond else FurtherPoints.certain(self.z[:0])
         distances = self.distances_at(side, np.vstack([self.z, unseen.z]), count, rng)
         return self.spanning(side, unseen, distances, rng.random(count), rng)
 
@@ -95,18 +106,11 @@ class Frontiers:
         in_reach = np.append(np.zeros(len(self.z)), further.remoteness) <= reach[:, None]
         return Assumptions(self.estimator, side, z, is_unit).imposed(distances, in_reach, rng)
 
-    def unseen_units(self, side: Side, count: int, rng: np.random.Generator) -> FurtherPoints:
-        """Units that the sample might have held: its own, moved by a part of the difference in logs between two others.
-
-        Zeros stay zero.
-        """
-        amounts = side.amounts(self.z[self._in_sample(side)])
-        n, d = amounts.shape
-        base, first, second = amounts[rng.integers(n, size=(3, count))]
-        ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
-        remoteness = rng.random(count)
-        bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * remoteness[:, None]
-        return FurtherPoints(side.netputs(base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
+    def unseen_units(self, side: Side, rng: np.random.Generator) -> FurtherPoints:
+        """Units that the sample might have held."""
+        z = self.z[self._in_sample(side)]
+        waste = side.log_distance(self.estimator.fit(z), Points(z))
+        return _jittered(side, z, rng).joined(_resized(side, z, waste, rng))
 
     def _in_sample(self, side: Side) -> Bools:
         return side.has_place(self.z) & ~self.outliers
@@ -140,3 +144,21 @@ class Frontiers:
             return 0.0
         is_good = ~self.design.is_input & ~self.design.has_role("bad")
         return side_evidence(outputs.amounts(z), self.design.is_input, is_good, self.design.has_role("fixed"))
+
+
+def _jittered(side: Side, z: Floats, rng: np.random.Generator) -> FurtherPoints:
+    """Units, each moved by a part of the difference in logs between two others. Zeros stay zero."""
+    n, d = z.shape
+    base, first, second = side.amounts(z)[rng.integers(n, size=(3, JITTERED))]
+    ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
+    remoteness = rng.random(JITTERED)
+    bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * remoteness[:, None]
+    return FurtherPoints(side.netputs(base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
+
+
+def _resized(side: Side, z: Floats, waste: Floats, rng: np.random.Generator) -> FurtherPoints:
+    """Units with less input or more output on the held side, which is where a measure that changes it takes them."""
+    units, remoteness = np.resize(rng.permutation(len(z)), RESIZED), rng.random(RESIZED)
+    step = np.minimum(LONGEST_STEP * (waste[units] + waste.mean()), np.log(100)) * remoteness
+    factors = np.exp(np.outer(-step if side.orientation == "output" else step, side.held))
+    return FurtherPoints(side.netputs(side.amounts(z[units]) * factors), remoteness)

@@ -45,7 +45,7 @@ def true_scores_given(
     """
     z = spec.netputs.z[spec.netputs.canonical_order]
     frontiers = replace(frontiers_of(spec, measure, z), setting=_standardised(setting))
-    within, beyond = run_chains(partial(_chain, frontiers, measure), count, seeds).transpose(1, 0, 2)
+    within, beyond = run_chains(partial(_chain, frontiers, measure, count), count, seeds).transpose(1, 0, 2)
     return TrueScores(within, None if np.array_equal(within, beyond) else beyond)
 
 
@@ -56,9 +56,9 @@ def _standardised(setting: Floats) -> Floats:
     return np.asarray((basis * np.sign(triangle.diagonal()))[:, is_new][:, 1:] * np.sqrt(len(setting)))
 
 
-def _chain(frontiers: Frontiers, measure: Radial, block: slice, rng: np.random.Generator) -> Floats:
+def _chain(frontiers: Frontiers, measure: Radial, total: int, block: slice, rng: np.random.Generator) -> Floats:
     """Draws x 2 x units: the two parts of `TrueScores`."""
-    side, count = frontiers.choose_side(rng), block.stop - block.start
+    side, count = frontiers.side_of(block, total), block.stop - block.start
     stack = frontiers.draw(side, count, rng, beyond=False)
     within = beyond = against_samples(frontiers.estimator, measure.scores, stack, Points(frontiers.z))
     if not frontiers.is_along_rays(side):

@@ -21,7 +21,7 @@ OUTPUT_IMBALANCE = 0.5  # 0 is a straight trade-off between outputs, and -0.5 a 
 OTHERS = 0.5
 SHARE_SCALE = 2.0  # makes the outputs' shares vary about as much as their logs
 # Scales of the curves' amplitudes, and the most terms that each has.
-SIZE_CURVE, SIZE_TERMS = 0.03, 6
+SIZE_CURVE, SIZE_TERMS = 0.015, 6
 JOINT_CURVE, JOINT_TERMS = 0.02, 16
 KNOTS = 60
 # Standard deviations of a plane's slopes, and of its level as a multiple of its rise across the sample.

@@ -18,7 +18,7 @@ from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.compiled import kernel, subroutine
 from pyfrontier.inference.calibrated.inefficiency import HALF_NORMAL, SOFTENING, Shapes
 
-PLANES = 4
+PLANES = 5
 USUAL_MEAN = 0.25  # the prior's centre for mean inefficiency
 NO_CEILING = 1e30
 WINDOW = 4.0  # the width of a slice sampler's first interval, in prior standard deviations

@@ -24,7 +24,7 @@ def true_scores(spec: Specification, measure: Measure, parts: Sequence[str], cou
     points, draws = spec.points(measure), np.empty((count, len(spec.netputs.z), len(parts)))
     for (rows, own_seeds), fitted in zip(each_frontier(spec, seeds), spec.technologies, strict=True):
         frontiers = frontiers_of(spec, measure, spec.netputs.z[rows], fitted)
-        task = partial(_score_chain, frontiers, measure, points.take(rows), parts)
+        task = partial(_score_chain, frontiers, measure, points.take(rows), parts, count)
         draws[:, rows] = run_chains(task, count, own_seeds)
     return draws
 
@@ -35,17 +35,17 @@ def true_group_scores(spec: Specification, measure: Measure, groups: Ints, count
     for rows, own_seeds in each_frontier(spec, seeds):
         members = [groups[rows] == group for group in np.unique(groups[rows])]
         frontiers = [frontiers_of(spec, measure, spec.netputs.z[rows[member]]) for member in members]
-        task = partial(_metafrontier_chain, frontiers, members, measure, points.take(rows))
+        task = partial(_metafrontier_chain, frontiers, members, measure, points.take(rows), count)
         draws[:, rows] = run_chains(task, count, own_seeds)
     return draws
 
 
 def frontiers_of(spec: Specification, measure: Measure, z: Floats, fitted: Technology | None = None) -> Frontiers:
-    """The posterior for the units z. Those that the `fitted` technology leaves out are outliers."""
+    """The posterior for the units z. If the user allowed for outliers, they are those that `fitted` leaves out."""
     estimator: Estimator = spec.estimator
     outliers = np.zeros(len(z), bool)
     if not estimator.envelops:  # OCEM assumes of the truth what DEA does under variable returns
-        if fitted is not None:
+        if fitted is not None and getattr(estimator, "nu", None) is not None:
             outliers = ~fitted.contains(z)
         estimator = Convex(estimator.m, estimator.solver)
     orientation = measure.orientation if isinstance(measure, Radial) else None
@@ -62,13 +62,19 @@ def chain_length(count: int) -> int:
 
 
 def _score_chain(
-    frontiers: Frontiers, measure: Measure, points: Points, parts: Sequence[str], block: slice, rng: np.random.Generator
+    frontiers: Frontiers,
+    measure: Measure,
+    points: Points,
+    parts: Sequence[str],
+    total: int,
+    block: slice,
+    rng: np.random.Generator,
 ) -> Floats:
     def score(technology: Technology, units: Points) -> Floats:
         columns = measure.evaluate(technology, units)
         return np.column_stack([columns[name] for name in parts])
 
-    side = frontiers.choose_side(rng)
+    side = frontiers.side_of(block, total)
     stack = frontiers.draw(side, block.stop - block.start, rng, beyond=not frontiers.is_along_rays(side))
     return against_samples(frontiers.estimator, score, stack, points)
 
@@ -78,11 +84,12 @@ def _metafrontier_chain(
     members: list[Bools],
     measure: Measure,
     points: Points,
+    total: int,
     block: slice,
     rng: np.random.Generator,
 ) -> Floats:
     count, estimator = block.stop - block.start, frontiers[0].estimator
-    stacks = [group.draw(group.choose_side(rng), count, rng, beyond=True) for group in frontiers]
+    stacks = [group.draw(group.side_of(block, total), count, rng, beyond=True) for group in frontiers]
     overall = against_samples(estimator, measure.scores, np.concatenate(stacks, axis=1), points)
     within = np.empty_like(overall)
     for stack, member in zip(stacks, members, strict=True):
