@@ -32,7 +32,7 @@ def stability_trial(seed):
 
 
 def stability():
-    row = mean_over(200, stability_trial)
+    row = mean_over(120, stability_trial)
     for low in (0.5, 0.7, 0.9):
         row[[f"claimed {low}", f"right {low}"]] /= row.pop(f"n {low}")
     return {"consensus": row}

@@ -4,6 +4,7 @@ Usage: python benchmarks/ranking_study.py [SECTION ...]
 """
 
 import sys
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,27 +19,38 @@ from tests.bundled import FORMULAS
 
 SEED = 2028  # not one of those on which the methods were chosen
 QUIET = {"progress": False, "n_jobs": 1}
-OURS = {name: name for name in ("shuffle", "dea", "regression", "elasticity", "consensus")}
+MEMBERS = ["shuffle", "dea", "elasticity"]
+REPLICATIONS = {"paper": 25, "varied": 250, "kinked": 150}
 
 
-def paper():
-    return pf.study("paper", OURS, replications=40, seed=SEED, **QUIET).accuracy()[["share", "low", "high"]]
+def trial(scenario, rng):
+    """Each method's share of inputs in their right place, and what became of the consensus's neighbours."""
+    inputs, truth = scenario.input_names, scenario.importance("inputs")
+    data = pd.DataFrame(np.hstack(scenario.draw(rng)[:2]), columns=inputs + scenario.output_names)
+    formula, seed = f"{' + '.join(scenario.output_names)} ~ .", int(rng.integers(2**31))
+    consensus = pf.rank(formula, data, seed=seed, **QUIET)
+    steps = consensus.steps
+    removed = {name: steps["variable"][steps["removed"] & (steps["method"] == name)].tolist() for name in MEMBERS}
+    orders = {name: [*(set(inputs) - set(gone)), *reversed(gone)] for name, gone in removed.items()}
+    orders["regression"] = pf.rank(formula, data, method="regression", seed=seed, **QUIET).order
+    orders["consensus"], close = consensus.order, consensus.too_close
+    pairs = [((j, k) in close, truth[j] > truth[k]) for j, k in pairwise(consensus.order)]
+    return {name: np.equal(order, inputs).mean() for name, order in orders.items()}, pairs
 
 
-def by_design(name, replications):
-    """Each design has two scenarios, with 50 and 100 units."""
-    methods = {"as printed": {"repeats": 1, "scale": False}, **OURS}
-    runs = pf.study(name, methods, replications=replications, seed=SEED, **QUIET).to_frame()
-    shares = runs.assign(design=runs["scenario"] // 2).pivot_table("right", "method", "design", sort=False)
-    return shares.assign(mean=shares.mean(axis=1), margin=1.96 * runs.groupby("method")["right"].sem())
-
-
-def varied():
-    return by_design("varied", 300)
-
-
-def kinked():
-    return by_design("kinked", 200)
+def accuracy(name):
+    """By the number of inputs in the paper's scenarios, and otherwise by design, each with 50 and 100 units."""
+    rng, shares, pairs = np.random.default_rng(SEED), [], []
+    for number, scenario in enumerate(DESIGNS[name]):
+        for _ in range(REPLICATIONS[name]):
+            right, neighbours = trial(scenario, rng)
+            shares.append({"design": len(scenario.input_names) if name == "paper" else number // 2, **right})
+            pairs += neighbours
+    shares, pairs = pd.DataFrame(shares).set_index("design"), pd.DataFrame(pairs, columns=["marked", "right"])
+    print(f"\n{name}: {pairs['marked'].mean():.1%} of neighbours marked as close; in their true order:")
+    print(pairs.groupby("marked")["right"].mean().round(3).to_string())
+    table = shares.groupby("design").mean().T
+    return table.assign(mean=shares.mean(), margin=1.96 * shares.sem())
 
 
 def copies():
@@ -69,20 +81,7 @@ def false_copies():
     return pd.DataFrame(rows, columns=["n", "correlation", "removed"]).pivot_table("removed", "n", "correlation")
 
 
-def close_calls():
-    """How often neighbours are marked, and how often they are in their true order when they are and are not."""
-    rng, rows = np.random.default_rng(SEED), []
-    for name, scenarios in DESIGNS.items():
-        for scenario in np.resize(scenarios, 408):
-            data = pd.DataFrame(np.hstack(scenario.draw(rng)[:2]), columns=scenario.input_names + scenario.output_names)
-            ranking = pf.rank(f"{' + '.join(scenario.output_names)} ~ .", data, **QUIET)
-            truth, close = scenario.importance("inputs"), ranking.too_close
-            rows += [(name, (j, k) in close, truth[j] > truth[k]) for j, k in pairwise(ranking.order)]
-    pairs = pd.DataFrame(rows, columns=["designs", "marked", "right"])
-    return pairs.pivot_table("right", "designs", "marked").assign(share=pairs.groupby("designs")["marked"].mean())
-
-
-SECTIONS = {run.__name__: run for run in (paper, varied, kinked, copies, false_copies, close_calls)}
+SECTIONS = {name: partial(accuracy, name) for name in DESIGNS} | {"copies": copies, "false_copies": false_copies}
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

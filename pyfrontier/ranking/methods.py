@@ -30,6 +30,7 @@ MEASURES = {
     "elasticity": Method("frontier elasticity", "elasticity on a log-linear frontier", elasticity.importance, True),
 }
 PAPER_SHUFFLE = Method("Shuffling-OCEM", "relative growth of OCEM's error when shuffled", paper_shuffle.importance)
+SAMPLED_DEA = MEASURES["dea"]._replace(measure=score_change.sampled_importance)
 METHODS = ("consensus", *MEASURES)
 MEMBERS = ("shuffle", "dea", "elasticity")
 # OCEM assumes no form. DEA follows kinks well, but is the least accurate, and outputs that are noise mislead it.
@@ -71,7 +72,9 @@ def _consensus(problem: Problem, settings: Settings) -> Ordering:
             abstentions[name] = "It ranks inputs only."
             continue
         try:
-            members[name] = method_named(name, settings).eliminate(problem, settings, redundant)
+            members[name] = (SAMPLED_DEA if name == "dea" else method_named(name, settings)).eliminate(
+                problem, settings, redundant
+            )
         except DegenerateFitError as error:
             abstentions[name] = str(error)
     votes = {name: _votes(name, problem.without(list(redundant))) for name in members}

@@ -1,5 +1,6 @@
 """From a formula to the arrays that ranking and selection work on."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 
 Among = str | Sequence[str] | None
 SIDES = ("inputs", "outputs", "all")
+MOST_SAMPLED = 2000  # units that are enough for an average importance
 MOST_DRAWS = 100_000  # shuffles or replications
 
 
@@ -50,6 +52,11 @@ class Problem(NamedTuple):
     def scaled(self) -> Bools:
         """The outputs that an efficiency score scales."""
         return self.is_good & ~self.fixed
+
+    @property
+    def sampled(self) -> Ints:
+        """At most `MOST_SAMPLED` units, evenly spaced."""
+        return np.arange(0, len(self.z), math.ceil(len(self.z) / MOST_SAMPLED))
 
     def removable(self, present: Bools | None = None) -> Ints:
         """The columns that may go. The last input and the last output to scale must stay."""

@@ -12,3 +12,8 @@ def importance(problem: Problem, candidates: Ints, settings: Settings) -> Import
     reduced = efficiency_without(problem, candidates, settings.solver)
     loss = (1 - reduced[:, full > 0] / full[full > 0]).mean(axis=1)
     return Importance(loss.round(12).clip(0))  # a variable that changes nothing ties with any other such
+
+
+def sampled_importance(problem: Problem, candidates: Ints, settings: Settings) -> Importance:
+    """For the consensus, where DEA has too small a vote to be worth its time on every one of many units."""
+    return importance(problem.with_units(problem.sampled), candidates, settings)

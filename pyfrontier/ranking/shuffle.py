@@ -21,7 +21,6 @@ from pyfrontier.technology.ocem.estimator import OneClass
 from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 
 FIRST_SHUFFLES = 3  # and then about as many again, while the last place is in doubt
-MOST_UNITS = 2000  # that are scored after each shuffle
 STEEPEST = 3.0  # of a unit's elasticities: one that is shuffled out of the technology must not drown the rest
 
 
@@ -51,7 +50,7 @@ class Shuffler:
         self.problem, self.frontier, self.candidates = problem, frontier, candidates
         self.logs = logs(problem.z)
         self.parts = np.hstack([unexplained(self.logs[:, : problem.m]), self.logs[:, problem.m :]])
-        self.units = np.arange(0, len(problem.z), -(-len(problem.z) // MOST_UNITS))
+        self.units = problem.sampled
         self.log_efficiency = self._score(problem.z[self.units])
 
     def effects(self, offsets: Ints) -> Floats:

@@ -7,6 +7,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import pyfrontier as pf
+from pyfrontier.ranking import problem
 from pyfrontier.ranking.methods import METHODS
 from tests.bundled import FORMULAS
 
@@ -26,6 +27,14 @@ def test_shuffling_an_input_recovers_its_elasticity():
     data = pf.simulate((0.5, 0.25), 400, level=0.2, sizes=0.5)
     found = first_round(pf.rank("y ~ x1 + x2 + a", data, method="shuffle"))
     assert_allclose(found[["x1", "x2", "a"]], [0.5, 0.25, 0], atol=0.04)
+
+
+def test_a_large_table_is_ranked_from_a_sample_of_its_units(monkeypatch):
+    monkeypatch.setattr(problem, "MOST_SAMPLED", 100)
+    data = pf.simulate((0.5, 0.25), 300).sort_values("a", ascending=False)
+    found = pf.rank("y ~ x1 + x2 + a", data).steps.query("round == 1").pivot(index="variable", columns="method")
+    assert_allclose(found["importance", "shuffle"], [0, 0.5, 0.25], atol=0.06)
+    assert_allclose(found["importance", "dea"], first_round(pf.rank("y ~ x1 + x2 + a", data[::3], method="dea")))
 
 
 def test_shuffling_outputs_that_grow_together_recovers_their_shares():
