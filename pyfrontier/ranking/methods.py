@@ -23,11 +23,19 @@ class Method(NamedTuple):
 
 
 MEASURES = {
-    "shuffle": Method("Shuffling-OCEM", "how far efficiency moves when shuffled", shuffle.importance, True, True),
+    "shuffle": Method(
+        "Shuffling-OCEM",
+        "how far efficiency moves when shuffled",
+        shuffle.importance,
+        is_elasticity=True,
+        is_averaged=True,
+    ),
     "dual": Method("Dual-OCEM", "squared relative change of OCEM's dual objective", dual.importance),
     "dea": Method("change in DEA scores", "share of efficiency lost when dropped", score_change.importance),
     "regression": Method("Ruggiero's regression", "t statistic against the scores without it", regression.importance),
-    "elasticity": Method("frontier elasticity", "elasticity on a log-linear frontier", elasticity.importance, True),
+    "elasticity": Method(
+        "frontier elasticity", "elasticity on a log-linear frontier", elasticity.importance, is_elasticity=True
+    ),
 }
 PAPER_SHUFFLE = Method("Shuffling-OCEM", "relative growth of OCEM's error when shuffled", paper_shuffle.importance)
 SAMPLED_DEA = MEASURES["dea"]._replace(measure=score_change.sampled_importance)
@@ -71,10 +79,9 @@ def _consensus(problem: Problem, settings: Settings) -> Ordering:
         if name == "elasticity" and problem.is_good[problem.removable()].any():
             abstentions[name] = "It ranks inputs only."
             continue
+        method = SAMPLED_DEA if name == "dea" else method_named(name, settings)
         try:
-            members[name] = (SAMPLED_DEA if name == "dea" else method_named(name, settings)).eliminate(
-                problem, settings, redundant
-            )
+            members[name] = method.eliminate(problem, settings, redundant)
         except DegenerateFitError as error:
             abstentions[name] = str(error)
     votes = {name: _votes(name, problem.without(list(redundant))) for name in members}

@@ -154,7 +154,7 @@ class Ranking(Result):
             method, found = method_named(self.method, self._settings), self._ordering.final
             title, facts["Importance"] = method.title, method.meaning
             shown = {
-                f"Ranking, with {tables.ROUNDS_CAPTION}": tables.importances(found, self._names, marked),
+                f"Ranking, with {tables.rounds_caption(found)}": tables.importances(found, self._names, marked),
                 "Rounds": tables.rounds(found, self._names),
             }
         if self._specification.by is not None:
@@ -218,7 +218,7 @@ class Ranking(Result):
         }
         if "shuffle" in members:
             ranks = tables.marked(tables.ranks(members["shuffle"], self._names), [])
-            caption = f"Shuffling-OCEM alone, with {tables.ROUNDS_CAPTION}"
+            caption = f"Shuffling-OCEM alone, with {tables.rounds_caption(members['shuffle'])}"
             shown[caption] = tables.importances(members["shuffle"], self._names, ranks)
         return shown
 

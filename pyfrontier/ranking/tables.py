@@ -7,7 +7,6 @@ from pyfrontier.core.errors import listing
 from pyfrontier.ranking.elimination import Elimination, Importance
 
 MOST_ROUNDS = 6  # that fit across a page
-ROUNDS_CAPTION = "importances that compare only within one round"
 
 
 def steps(method: str, found: Elimination, names: list[str]) -> pd.DataFrame:
@@ -60,6 +59,11 @@ def importances(found: Elimination, names: list[str], shown_ranks: pd.Series) ->
         }
         table[f"round {number}"] = pd.Series(cells)
     return table
+
+
+def rounds_caption(found: Elimination) -> str:
+    spread = "" if found.rounds[0].importance.spread is None else " (and their s.d. over the shuffles)"
+    return f"importances{spread}, which compare only within a round"
 
 
 def rounds(found: Elimination, names: list[str]) -> pd.DataFrame:
