@@ -1,7 +1,7 @@
 """The level and power of the tests, and the coverage of the second stage. calibration.py runs these studies.
 
 A study has a row for each case. It pools the standard designs, and then the further ones, which took no part in
-settling the methods. A case that does not apply to a design gives None.
+settling the methods. In a case marked "false" the null hypothesis is false.
 """
 
 from functools import cache
@@ -46,6 +46,7 @@ def study(trial, cases, applies=lambda design, case: True):
     rows = {}
     for case in cases:
         for name, (chosen, samples) in SAMPLES.items():
+            samples = samples // 2 if case.startswith("false") else samples  # power needs less precision
             found = [mean_over(samples, trial, design, case) for design in chosen if applies(design, case)]
             if found:
                 rows[case, name] = pd.concat([pd.Series({"samples": samples * len(found)}), pd.DataFrame(found).mean()])
