@@ -17,6 +17,7 @@ from pyfrontier.measures.specification import Specification
 from pyfrontier.technology.base import Points
 
 STEPS = np.array([0.0, 1.0, 2.0, 4.0])  # along a unit's ray, as multiples of a first guess at its log distance
+CREDIBLE = 0.2  # the least share of the frontiers with waste on the other side for that case to be tested on its own
 OTHER_SIDE = (
     "The units may waste on the side that this orientation does not scale. The scores of the smallest or largest then "
     "depend on whether the technology goes on past the sample. The estimates suppose that it does not, and the "
@@ -32,7 +33,7 @@ class TrueScores(NamedTuple):
     """
 
     within: Floats  # if it ends with the sample
-    beyond: Floats | None  # if it goes on; None where that makes no difference, as the units waste on the scaled side
+    beyond: Floats | None  # if it goes on and the waste is on the other side; None where that side is unlikely
 
 
 def true_scores_given(
@@ -46,7 +47,9 @@ def true_scores_given(
     z = spec.netputs.z[spec.netputs.canonical_order]
     frontiers = replace(frontiers_of(spec, measure, z), setting=_standardised(setting))
     within, beyond = run_chains(partial(_chain, frontiers, measure, count), count, seeds).transpose(1, 0, 2)
-    return TrueScores(within, None if np.array_equal(within, beyond) else beyond)
+    on_other_side = (within != beyond).any(axis=1)
+    is_credible = on_other_side.sum() >= max(CREDIBLE * count, 2)
+    return TrueScores(within, beyond[on_other_side] if is_credible else None)
 
 
 def _standardised(setting: Floats) -> Floats:
