@@ -42,8 +42,3 @@ if __name__ == "__main__":
 
     duals = {f"mu_min x {share}": dual_with_mu(share) for share in (1, 0.2, 0.01)}
     show("Dual-OCEM", pf.study(methods=duals, replications=25, seed=SEED, progress=False).accuracy()["share"].unstack())
-
-    designs = [
-        pf.Scenario(exponents, 50) for exponents in [(0.5,), (0.45, 0.35, 0.1), (0.3, 0.2, 0.15, 0.1, 0.05), (1.5,)]
-    ]
-    print(pf.frontier_study([*designs, pf.Scenario(n=50, noise=0.1)], replications=500, seed=SEED, progress=False))

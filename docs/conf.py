@@ -29,7 +29,7 @@ html_show_copyright = html_copy_source = False
 CONTENTS = {
     "Start": "/README formulas files from-r",
     "Scores": "dea scores ocem slacks prices multipliers partial metafrontier network productivity",
-    "Data with noise": "sfa",
+    "Data with noise": "sfa stoned choosing",
     "Variables and inference": "ranking inference tests tree",
     "Output": "exports command-line",
     "Worked studies": "/vignettes/README",

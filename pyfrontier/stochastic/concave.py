@@ -34,13 +34,16 @@ def envelope(points: Floats, values: Floats, at: Floats, size: Floats, is_crs: b
 
     It is -inf where they say nothing. `size` is what counts as a large value at each row.
     """
-    rows = points.shape[1] + 2 - is_crs  # the weights of a cone need not add up to 1
-    reference = np.vstack([values, -points.T, np.ones(len(values))])[:rows]
-    rhs = np.column_stack([np.zeros(len(at)), -at, np.ones(len(at))])[:, :rows]
-    sizes = np.maximum(np.abs(rhs), 1e-3 * np.abs(rhs[:, 1 : at.shape[1] + 1]).max(axis=1, keepdims=True))
+    k = points.shape[1]
+    rows = k + 2 - is_crs  # the weights of a cone need not add up to 1
+    # The values of a flat fit are rounding errors round zero, which no solver could tell apart to their own precision.
+    lift = 0.0 if is_crs else np.copysign(size.min(), values.sum())
+    reference = np.vstack([values + lift, -points.T, np.ones(len(values))])[:rows]
+    rhs = np.column_stack([np.full(len(at), lift), -at, np.ones(len(at))])[:, :rows]
+    sizes = np.maximum(np.abs(rhs), 1e-3 * np.abs(at).max(axis=1, keepdims=True))
     sizes[:, 0] = size
-    height, is_sum = -np.eye(rows)[None, :1], np.arange(rows) == points.shape[1] + 1
     sizes[sizes == 0] = 1.0
+    height, is_sum = -np.eye(rows)[None, :1], np.arange(rows) == k + 1
     return solver.solve(LinearBatch.of(reference, rhs, sizes, columns=height, objective=1.0, free=True, equal=is_sum))
 
 

@@ -4,6 +4,7 @@ The parameters are, in order: the frontier's, log(sigma_v^2), those of the `Inef
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,10 @@ class Likelihood:
     @property
     def size(self) -> int:
         return self.law.stop
+
+    @cached_property
+    def skewness(self) -> float:
+        return float(self.residuals**2 @ self.residuals) / len(self.residuals)
 
     def shortfall(self, point: Floats) -> Floats:
         return self.residuals + point[: self.noise] @ self.basis

@@ -21,6 +21,7 @@ EXPONENTIAL = "exponential"
 CERTAIN = "certain inefficiency"
 
 NEGLIGIBLE = np.log(1e-6)  # a log variance this far from 0 shows that a search is heading for a limit
+SLIGHT = np.log(0.02)  # a log(sigma_u^2) below this leaves the errors all but normal
 TIE = 1e-7  # in the log likelihood
 WELL_DETERMINED = 0.3  # the standard error of a log variance, and so about 15% of a sigma
 MANY_ROWS = 20_000  # enough for the likelihood to be all but quadratic near a maximum
@@ -54,7 +55,7 @@ def supremum(likelihood: Likelihood, margin: float) -> Candidate:
         found.append(_climb(likelihood, start))
         if len(found) == 1 and is_well_determined(found[0]):
             return found[0]
-    # Without noise the likelihood is concave in Olsen's parameters, so any start will do.
+    # Without noise or determinants the likelihood has one maximum, so a plain start will do.
     point = np.zeros(likelihood.size)
     point[0] = 0.1 - likelihood.residuals.min()
     point[likelihood.law.start] = np.log(1 + point[0] ** 2)
@@ -88,12 +89,8 @@ def _highest_or_limit(
             ended.append(limit)
     best = _highest(ended + found)
     gain = best.ascent.value - with_noise.ascent.value
-    if (
-        best.limit == NO_NOISE
-        and with_noise.limit in (None, EXPONENTIAL)
-        and with_noise.ascent.converged
-        and gain < margin
-    ):
+    is_proper = with_noise.limit in (None, EXPONENTIAL) and with_noise.ascent.converged
+    if best.limit == NO_NOISE and is_proper and gain < margin:
         return with_noise._replace(passed_over=gain)
     return best
 
@@ -135,8 +132,7 @@ def _start(likelihood: Likelihood, mean: float, share: float, sigma_u: float) ->
 def _starts(likelihood: Likelihood) -> Iterator[Floats]:
     """For the half-normal and the exponential: the method of moments, and then other shares of the variance."""
     mean, variance, third = MOMENTS[likelihood.inefficiency.family]
-    skewness = likelihood.residuals**2 @ likelihood.residuals / len(likelihood.residuals)
-    by_moments = float(np.clip(variance * np.cbrt(max(skewness, 0) / third) ** 2, 0.03, 0.95))
+    by_moments = float(np.clip(variance * np.cbrt(max(likelihood.skewness, 0) / third) ** 2, 0.03, 0.95))
     for share in (by_moments, *SHARES):
         sigma_u = np.sqrt(share / variance)
         start = _start(likelihood, mean * sigma_u, share, sigma_u)
@@ -184,6 +180,8 @@ def _climb(likelihood: Likelihood, start: Floats, free: Bools | None = None, lim
         likelihood, start, free, give_up=lambda point: heading_for(point) is not None, last_step=last_step
     )
     ahead = heading_for(ascent.point)
+    if ahead == NO_INEFFICIENCY:
+        return _least_squares(likelihood)
     if ahead in (EXPONENTIAL, CERTAIN):
         return _climb(likelihood, *_at_limit(likelihood, ascent.point, free, ahead), ahead)
     return Candidate(likelihood, ascent, free, ahead or limit)
@@ -198,6 +196,10 @@ def _limit_ahead(likelihood: Likelihood, free: Bools, point: Floats) -> str | No
             return EXPONENTIAL
         if point[gamma] < NEGLIGIBLE and len(likelihood.inefficiency.variance) == 1:
             return CERTAIN
+    # Under the wrong skew least squares is a maximum (Waldman 1982), which a search takes hundreds of steps to reach.
+    is_plain = likelihood.inefficiency.size == 1 and not isinstance(likelihood, PanelLikelihood)
+    if is_plain and free[likelihood.noise] and likelihood.skewness <= 0 and point[gamma] < SLIGHT:
+        return NO_INEFFICIENCY
     return None
 
 

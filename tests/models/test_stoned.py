@@ -101,6 +101,17 @@ def test_boundaries_give_the_limiting_model_and_say_so():
     assert fit.efficiency.isna().equals((fit.frontier <= 0).rename("efficiency")) and fit.efficiency.min() > 0
 
 
+def test_an_output_that_falls_with_the_inputs_gets_a_flat_fit():
+    for seed in range(10):
+        data = pf.simulate((0.5, 0.4), 12, level=0.01, seed=seed).eval("y = 1 / y")
+        assert_allclose(pf.stoned("y ~ x1 + x2", data, error="additive").fitted.mean(), data["y"].mean())
+
+
+def test_a_unit_that_needs_very_steep_slopes():
+    fit = pf.stoned("y ~ x1 + x2 + x3", pd.read_csv(ANSWERS / "steep.csv"))
+    assert abs(fit.resid.mean()) < 1e-8  # as at any minimum, since a multiple of the fit is concave too
+
+
 def test_prediction_is_the_least_concave_function_through_the_fit():
     fit = pf.stoned("y ~ x", pd.DataFrame({"x": [1, 2, 4, 8, 9], "y": [1, 3, 4, 5, 5.1]}))
     with pytest.warns(pf.FrontierWarning, match="says nothing of unit 0, which uses less"):

@@ -1,10 +1,11 @@
-"""How often pf.sfa's 95% intervals cover the truth: the table in docs/sfa.md.
+"""How often the 95% intervals of pf.sfa and pf.stoned cover the truth: the figures in docs/sfa.md and docs/stoned.md.
 
-Usage: python benchmarks/sfa_coverage.py [SAMPLES [WORD ...]]    runs every design, or those with any WORD.
+Usage: python benchmarks/calibrate_noise.py [SAMPLES [WORD ...]]    runs every design, or those with any WORD.
 """
 
 import sys
 import warnings
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -83,11 +84,22 @@ def covered(design, rng):
     }
 
 
+def context_covered(rng, n=100):
+    """StoNED's interval for a context variable that goes with an input, and that from regressing on it alone."""
+    logs = rng.normal(0, 0.5, (n, 3))
+    z = logs[:, 0] + rng.normal(0, 0.5, n)
+    y = np.exp(logs @ SLOPES + 0.2 * z + rng.normal(0, 0.2, n) - np.abs(rng.normal(0, 0.4, n)))
+    fit = pf.stoned("y ~ x1 + x2 + x3 | z", pd.DataFrame(np.exp(logs), columns=["x1", "x2", "x3"]).assign(y=y, z=z))
+    (low, high), plain_error = fit.conf_int().loc["z"], np.sqrt(fit.ssr / (n - 2) / n / z.var())
+    return {"slopes": low <= 0.2 <= high, "slopes by Wald": abs(fit.params["z"] - 0.2) <= 1.98 * plain_error}
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", pf.FrontierWarning)
     samples, words, rows = int(sys.argv[1]) if sys.argv[1:] else 500, sys.argv[2:], {}
-    for name, design in DESIGNS.items():
+    trials = {name: partial(covered, design) for name, design in DESIGNS.items()}
+    for name, trial in (trials | {"StoNED, 100 units": context_covered}).items():
         if not words or any(word in name for word in words):
             rng = np.random.default_rng(list(name.encode()))
-            rows[name] = pd.DataFrame([covered(design, rng) for _ in range(samples)]).astype(float).mean()
+            rows[name] = pd.DataFrame([trial(rng) for _ in range(samples)]).astype(float).mean()
     print((100 * pd.DataFrame(rows).T).round(1).to_string())
