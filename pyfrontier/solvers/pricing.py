@@ -43,37 +43,41 @@ class Pricing(NamedTuple):
     def of(cls, references: Floats) -> "Pricing":
         """Room for any one of a stack of references."""
         _, rows, n = references.shape
-        bands, places = _bands(references), VECTOR * ceil(2 * max(sqrt(n), rows) / VECTOR)
+        quads, places = ceil(rows / 4), VECTOR * ceil(n / VECTOR)
         # A network's columns lie in a narrow band. They are cheap to price, and no stage may drop off the list.
-        if n <= ONE_PAGE or np.diff(bands).mean() < n / 2:
-            places = VECTOR * ceil(n / VECTOR)
-        else:
-            bands[:] = 0, places
-        count, padded = ceil(n / places), 4 * len(bands)
-        pages = _aligned(count, padded, places)
+        bands = _narrow_bands(references)
+        if bands is None:
+            places = places if n <= ONE_PAGE else VECTOR * ceil(2 * max(sqrt(n), rows) / VECTOR)
+            bands = np.array([(0, places)] * quads, np.uint64)  # unsigned, so that loops over them vectorise
+        count, padded = ceil(n / places), 4 * quads
+        pages, lines = _aligned(count, padded, places), _aligned(2 + count, places)
         return cls(
             scale=np.zeros(rows),
             factor=np.zeros(n),
             pages=pages,
             bands=bands,
-            reduced_cost=_aligned(count, places),
+            reduced_cost=lines[2:],
             multipliers=np.zeros(padded, np.float32),
             direction=np.zeros(padded, np.float32),
             listed=pages[0] if count == 1 else _aligned(padded, places),
             page=np.zeros(places, np.int32),
-            listed_cost=_aligned(places),
-            weight=_aligned(places),
+            listed_cost=lines[0],
+            weight=lines[1],
             place=np.arange(places, dtype=np.int32),
             place_mask=2 ** (places - 1).bit_length() - 1,
         )
 
 
-def _bands(references: Floats) -> np.ndarray:
-    """For each four rows, the columns outside which they are zero, widened to whole vectors."""
-    nonzero = np.logical_or.reduceat(references.any(axis=0), np.arange(0, references.shape[1], 4))
-    start, end = nonzero.argmax(axis=1), references.shape[2] - nonzero[:, ::-1].argmax(axis=1)
-    vectors = np.array([start, end + VECTOR - 1], np.uint64).T // VECTOR  # unsigned, so that loops over them vectorise
-    return np.ascontiguousarray(VECTOR * vectors)
+def _narrow_bands(references: Floats) -> np.ndarray | None:
+    """For each four rows, the columns outside which they are zero, in whole vectors; or None if that saves little."""
+    _, rows, n = references.shape
+    if rows <= 12:
+        return None
+    nonzero = np.logical_or.reduceat(references.any(axis=0), np.arange(0, rows, 4))
+    start, end = nonzero.argmax(axis=1), n - nonzero[:, ::-1].argmax(axis=1)
+    if (end - start).mean() > n / 2:
+        return None
+    return VECTOR * (np.column_stack([start, end + VECTOR - 1]) // VECTOR).astype(np.uint64)
 
 
 def _aligned(*shape: int) -> np.ndarray:
@@ -115,13 +119,18 @@ def load_direction(size: Floats, pricing: Pricing) -> None:
 
 @step
 def load_multipliers(multipliers: Floats, pricing: Pricing) -> None:
-    """Scale the multipliers as the rows are, and then to a sum of magnitudes of 1."""
+    for r in range(len(multipliers)):
+        pricing.multipliers[r] = multipliers[r] * pricing.scale[r]
+
+
+@step
+def load_normalised(multipliers: Floats, pricing: Pricing) -> None:
+    """Load the multipliers with a sum of magnitudes of 1, which `improving_column` relies on."""
     total = 1e-300
     for r in range(len(multipliers)):
         total += abs(multipliers[r] * pricing.scale[r])
-    per_total = 1 / total
     for r in range(len(multipliers)):
-        pricing.multipliers[r] = multipliers[r] * pricing.scale[r] * per_total
+        pricing.multipliers[r] = multipliers[r] * pricing.scale[r] / total
 
 
 @step
@@ -178,19 +187,19 @@ def best_candidate(pricing: Pricing) -> int:
         bits = _bits(pricing.listed_cost[place] * pricing.weight[place])
         most = max(most, np.int32(bits & ~mask | pricing.place[place]))
     best = most & mask
-    return pricing.page[best] * len(pricing.page) + best if most > mask else NONE
+    return pricing.page[best] * len(pricing.page) + best if most > mask and pricing.weight[best] > 0 else NONE
 
 
 @step
 def improving_column(reference: Floats, multipliers: Floats, tolerance: float, pricing: Pricing) -> int:
-    """After `price_pages`, a column whose relative reduced cost is above the tolerance.
+    """After `price_pages` at normalised multipliers, a column whose relative reduced cost is above the tolerance.
 
     NONE proves the multipliers feasible. The terms of a reduced cost sum to at most 1 in magnitude, and each is rounded
     at most rows + 3 times. So a column below `surely_negative` cannot improve, and the others are priced in double.
     """
     pages, rows, places = pricing.pages.shape
     surely_negative = np.float32(-(rows + 3) * SINGLE_PRECISION)
-    for place in range(places):
+    for place in range(min(places, reference.shape[1])):
         if not pricing.listed_cost[place] < surely_negative:
             for page in range(pages):
                 if not pricing.reduced_cost[page, place] < surely_negative:

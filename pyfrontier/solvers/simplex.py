@@ -24,6 +24,7 @@ from pyfrontier.solvers.pricing import (
     list_candidates,
     load_direction,
     load_multipliers,
+    load_normalised,
     load_reference,
     price_pages,
 )
@@ -94,6 +95,7 @@ def _iterate(batch: LinearBatch, k: int, reference: Floats, work: Workspace, pri
         load_multipliers(work.multipliers, pricing)
         entering, gain = _best_extra_or_slack(batch, k, feasible, exact, work)
         if exact and entering == NONE:
+            load_normalised(work.multipliers, pricing)
             price_pages(pricing.multipliers, reference.shape[1], batch.omit[k], pricing)
             entering = improving_column(reference, work.multipliers, TOLERANCE, pricing)
             if entering == NONE:
@@ -141,9 +143,7 @@ def _perturb(work: Workspace) -> None:
 @step
 def _infeasibility(work: Workspace, i: int) -> float:
     """1 if basic variable i must rise to be feasible, -1 if it must fall, and otherwise 0."""
-    if work.value[i] < work.lower[i] - TOLERANCE:
-        return 1.0
-    return -1.0 if work.value[i] > work.upper[i] + TOLERANCE else 0.0
+    return 1.0 * (work.value[i] < work.lower[i] - TOLERANCE) - (work.value[i] > work.upper[i] + TOLERANCE)
 
 
 @step
@@ -236,7 +236,7 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
             rate += work.inverse[i, r] * work.column[r]
         work.rate[i] = rate * scale
         smallest_pivot = max(smallest_pivot, 10 * SMALLEST_PIVOT * abs(work.rate[i]))
-    i, length = _ratio_test(smallest_pivot, work)
+    i, length = _ratio_test(feasible, smallest_pivot, work)
     if i == NONE:
         return False
     _pivot(work, i, length)
@@ -249,24 +249,28 @@ def _enter(batch: LinearBatch, k: int, reference: Floats, entering: int, feasibl
 
 
 @step
-def _ratio_test(smallest_pivot: float, work: Workspace) -> tuple[int, float]:
+def _ratio_test(feasible: bool, smallest_pivot: float, work: Workspace) -> tuple[int, float]:
     """The position that leaves and the length of the step.
 
     Feasible variables stay so; among those that block at nearly the same point, the largest pivot leaves (Harris).
     Infeasible ones may pass their bound, and the step ends early once the last of them has reached it.
     """
-    limit, last, farthest, ratio = np.inf, NONE, 0.0, work.ratio
-    for i in range(len(work.basis)):  # & and | in place of branches, which the processor could not predict
-        value, rate, per_rate = work.value[i], work.rate[i], 1 / work.rate[i]
-        falls, rises = rate > smallest_pivot, rate < -smallest_pivot
-        low, high = value < work.lower[i] - TOLERANCE, value > work.upper[i] + TOLERANCE
-        blocks = (falls & (work.lower[i] == 0) & ~low) | (rises & (work.upper[i] == 0) & ~high)
-        ratio[i] = value * per_rate if blocks else np.inf
+    rows, ratio, limit = len(work.basis), work.ratio, np.inf
+    for i in range(rows):  # & and | in place of branches, which the processor could not predict
+        value, rate = work.value[i], work.rate[i]
+        falls_to_bound = (rate > smallest_pivot) & (work.lower[i] == 0) & (value >= -TOLERANCE)
+        rises_to_bound = (rate < -smallest_pivot) & (work.upper[i] == 0) & (value <= TOLERANCE)
+        per_rate = 1 / rate
+        ratio[i] = value * per_rate if falls_to_bound | rises_to_bound else np.inf
         limit = min(limit, ratio[i] + 0.1 * TOLERANCE * abs(per_rate))
-        turns_feasible = ((low & rises) | (high & falls)) & (value * per_rate > farthest)
-        last, farthest = (i, value * per_rate) if turns_feasible else (last, farthest)
-    if last != NONE and farthest <= limit:
-        return last, farthest
+    if not feasible:
+        last, farthest = NONE, 0.0
+        for i in range(rows):
+            length = work.value[i] / work.rate[i]
+            turns_feasible = (_infeasibility(work, i) * work.rate[i] < -smallest_pivot) & (length > farthest)
+            last, farthest = (i, length) if turns_feasible else (last, farthest)
+        if last != NONE and farthest <= limit:
+            return last, farthest
     leaving, largest = NONE, 0.0
     if limit < np.inf:
         for i in range(len(work.basis)):
