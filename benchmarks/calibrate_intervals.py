@@ -10,8 +10,7 @@ from trials import QUIET, mean_over
 
 import pyfrontier as pf
 
-SAMPLES = 20  # of each design
-REPLICATIONS = 400
+REPLICATIONS = 200
 
 
 def generator(seed, design):
@@ -55,21 +54,21 @@ def radial_trial(seed, design, methods):
     return found
 
 
-def radial_study(chosen, methods=("calibrated", "smoothed", "subsample")):
-    rows = pd.DataFrame({str(design): mean_over(SAMPLES, radial_trial, design, methods) for design in chosen})
+def radial_study(chosen, samples, methods=("calibrated", "smoothed")):
+    rows = pd.DataFrame({str(design): mean_over(samples, radial_trial, design, methods) for design in chosen})
     return {**rows, "mean": rows.mean(axis=1), "least": rows.min(axis=1)}
 
 
 def intervals():
-    return radial_study(designs.STANDARD)
+    return radial_study(designs.STANDARD, 20, ("calibrated", "smoothed", "subsample"))
 
 
 def further_intervals():
-    return radial_study(designs.FURTHER)
+    return radial_study(designs.FURTHER, 10)
 
 
 def confirming_intervals():
-    return radial_study(designs.CONFIRMING)
+    return radial_study(designs.CONFIRMING, 10)
 
 
 # Other measures. Their true scores depend on how far the technology reaches past the sample, so there are two truths:
@@ -121,7 +120,7 @@ def truth_by_formula(name, design, x, y):
     return 1 - step(x, 0 * y) if design.orientation == "output" else 1 + step(0 * x, y)
 
 
-def measure_trial(seed, name, design):
+def measure_trial(name, seed, design):
     x, y, distance = designs.draw(design._replace(n=design.n + POPULATION), generator(seed, design))
     formula, sample = table(x[: design.n], y[: design.n])
     efficient = (x, y * distance[:, None]) if design.orientation == "output" else (x / distance[:, None], y)
@@ -136,18 +135,29 @@ def measure_trial(seed, name, design):
     return found
 
 
-def over_designs(trial, chosen, samples=SAMPLES // 2):
+def metafrontier_trial(gap, seed, design):
+    """Two groups of half the units each. The second's frontier is `gap` times the first's, on the side of the waste."""
+    x, y, _ = designs.draw(design, generator(seed, design))
+    ratio = np.where(np.arange(design.n) % 2, gap, 1.0)
+    x, y = (x, y * ratio[:, None]) if design.orientation == "output" else (x / ratio[:, None], y)
+    formula, data = table(x, y)
+    data["group"] = np.arange(design.n) % 2
+    fit = pf.metafrontier(formula, data, group="group", orientation=design.orientation, **QUIET)
+    return coverage(fit.bootstrap(REPLICATIONS, seed=seed, **QUIET), ratio)
+
+
+def over_designs(trial, chosen, samples=4):
     """The mean coverage, and that of the worst design."""
     rows = pd.DataFrame([mean_over(samples, trial, design) for design in chosen])
     return pd.concat([rows.mean(), rows.filter(regex="95%$").min().add_prefix("worst ")])
 
 
 def measure_intervals():
-    return {name: over_designs(partial(named, measure_trial, name), MEASURED) for name in MEASURES}
+    return {name: over_designs(partial(measure_trial, name), MEASURED) for name in MEASURES}
 
 
-def named(trial, name, seed, design):
-    return trial(seed, name, design)
+def metafrontier_intervals():
+    return {f"gap {gap}": over_designs(partial(metafrontier_trial, gap), MEASURED) for gap in (0.8, 1.0)}
 
 
-STUDIES = (intervals, further_intervals, confirming_intervals, measure_intervals)
+STUDIES = (intervals, further_intervals, confirming_intervals, measure_intervals, metafrontier_intervals)

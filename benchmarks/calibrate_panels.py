@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import designs
 import numpy as np
-from calibrate_intervals import REPLICATIONS, coverage, largest_step, table
+from calibrate_intervals import REPLICATIONS, coverage, largest_step, over_designs, table
 from designs import Design
 from scipy.special import ndtr
 from trials import QUIET
@@ -21,6 +21,10 @@ class PanelDesign(NamedTuple):
     persistence: float  # the correlation of a unit's inefficiency from one period to the next, as normal scores
     bias: float = 0.0  # each period, the first input becomes this much more productive and the last as much less
     drift: float = 0.1  # the standard deviation of the change in each log input
+
+    @property
+    def rts(self):
+        return "crs" if self.design.returns == 1 else "vrs"
 
 
 PANELS = [
@@ -81,7 +85,7 @@ def true_parts(index, reference, panel, x, y):
         return earlier - true_distance(index, panel, x[t + 1], y[t + 1], later_frontier)
 
     def change(t):
-        frontiers = {"global": [panel.periods - 1], "biennial": [t + 1]}.get(reference, [t, t + 1])
+        frontiers = [panel.periods - 1] if reference == "global" else [t, t + 1]
         return np.mean([gain(t, frontier, frontier) for frontier in frontiers], axis=0)
 
     steps = range(panel.periods - 1)
@@ -93,8 +97,7 @@ def true_parts(index, reference, panel, x, y):
 def fit_index(index, reference, panel, x, y):
     formula, data = table(np.vstack(x), np.vstack(y))
     data["period"], data["unit"] = np.divmod(np.arange(len(data)), panel.design.n)
-    rts = "crs" if panel.design.returns == 1 else "vrs"
-    options = {"id": "unit", "time": "period", "reference": reference, "rts": rts, **QUIET}
+    options = {"id": "unit", "time": "period", "reference": reference, "rts": panel.rts, **QUIET}
     if index == "Luenberger":
         return pf.luenberger(formula, data, **options)
     if index == "Malmquist-Luenberger":
@@ -103,12 +106,26 @@ def fit_index(index, reference, panel, x, y):
     return pf.malmquist(formula, data, orientation=panel.design.orientation, **options)
 
 
-def panel_trial(seed, index, reference, panel):
+def panel_trial(index, reference, seed, panel):
     x, y = draw(panel, np.random.default_rng([seed, PANELS.index(panel)]))
     result = fit_index(index, reference, panel, x, y).bootstrap(REPLICATIONS, seed=seed, **QUIET)
     names = ["luenberger" if index == "Luenberger" else "malmquist", "efficiency_change", "technical_change"]
     found = {}
     for label, name, truth in zip(["index", *names[1:]], names, true_parts(index, reference, panel, x, y), strict=True):
         covered = coverage(result.part(name), truth, geometric=index != "Luenberger")
-        found |= {(label, figure): value for figure, value in covered.items()}
+        found |= {f"{label}, {figure}": value for figure, value in covered.items()}
     return found
+
+
+def productivity_intervals():
+    """A frontier that only rises makes the last period's the global one, so biased change is left out there."""
+    neutral = [panel for panel in PANELS if not panel.bias]
+    cases = [
+        ("Malmquist", "adjacent", PANELS, 6),
+        ("Luenberger", "adjacent", PANELS, 3),
+        ("Malmquist-Luenberger", "global", [panel for panel in neutral if panel.design.inputs > 1], 4),
+    ]
+    return {
+        f"{index}, {reference}": over_designs(partial(panel_trial, index, reference), panels, samples)
+        for index, reference, panels, samples in cases
+    }

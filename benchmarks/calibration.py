@@ -6,6 +6,7 @@ Usage: python benchmarks/calibration.py [STUDY ...], where `STUDIES` has the nam
 import sys
 
 import calibrate_intervals
+import calibrate_panels
 import calibrate_tests
 import numpy as np
 import pandas as pd
@@ -88,7 +89,15 @@ def tree():
 
 STUDIES = {
     run.__name__: run
-    for run in (*calibrate_intervals.STUDIES, *calibrate_tests.STUDIES, stability, selection, outliers, tree)
+    for run in (
+        *calibrate_intervals.STUDIES,
+        calibrate_panels.productivity_intervals,
+        *calibrate_tests.STUDIES,
+        stability,
+        selection,
+        outliers,
+        tree,
+    )
 }
 
 if __name__ == "__main__":
