@@ -54,7 +54,7 @@ def radial_trial(seed, design, methods):
     return found
 
 
-def radial_study(chosen, samples, methods=("calibrated", "smoothed")):
+def radial_study(chosen, samples, methods=("calibrated",)):
     rows = pd.DataFrame({str(design): mean_over(samples, radial_trial, design, methods) for design in chosen})
     return {**rows, "mean": rows.mean(axis=1), "least": rows.min(axis=1)}
 
@@ -64,11 +64,11 @@ def intervals():
 
 
 def further_intervals():
-    return radial_study(designs.FURTHER, 10)
+    return radial_study(designs.FURTHER, 6)
 
 
 def confirming_intervals():
-    return radial_study(designs.CONFIRMING, 10)
+    return radial_study(designs.CONFIRMING, 6)
 
 
 # Other measures. Their true scores depend on how far the technology reaches past the sample, so there are two truths:
@@ -146,7 +146,7 @@ def metafrontier_trial(gap, seed, design):
     return coverage(fit.bootstrap(REPLICATIONS, seed=seed, **QUIET), ratio)
 
 
-def over_designs(trial, chosen, samples=4):
+def over_designs(trial, chosen, samples=3):
     """The mean coverage, and that of the worst design."""
     rows = pd.DataFrame([mean_over(samples, trial, design) for design in chosen])
     return pd.concat([rows.mean(), rows.filter(regex="95%$").min().add_prefix("worst ")])

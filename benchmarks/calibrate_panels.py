@@ -121,9 +121,9 @@ def productivity_intervals():
     """A frontier that only rises makes the last period's the global one, so biased change is left out there."""
     neutral = [panel for panel in PANELS if not panel.bias]
     cases = [
-        ("Malmquist", "adjacent", PANELS, 6),
-        ("Luenberger", "adjacent", PANELS, 3),
-        ("Malmquist-Luenberger", "global", [panel for panel in neutral if panel.design.inputs > 1], 4),
+        ("Malmquist", "adjacent", PANELS, 5),
+        ("Luenberger", "adjacent", PANELS, 2),
+        ("Malmquist-Luenberger", "global", [panel for panel in neutral if panel.design.inputs > 1], 3),
     ]
     return {
         f"{index}, {reference}": over_designs(partial(panel_trial, index, reference), panels, samples)

@@ -24,7 +24,8 @@ def against_samples(
     """
     count, (n, d) = len(samples), points.z.shape[-2:]
     z = np.broadcast_to(points.z, (count, n, d))
-    if not estimator.can_stack(samples.shape[1]):
+    # Preparing each sample on its own pays only if it is large and judges many points.
+    if not estimator.can_stack(min(samples.shape[1], n)):
         pairs = zip(samples, z, strict=True)
         return np.array([score(estimator.fit(sample), points._replace(z=units)) for sample, units in pairs])
     stacked = Points(z.reshape(-1, d), np.tile(points.amounts, (count, 1)), sample=np.arange(count).repeat(n))

@@ -23,6 +23,11 @@ LONGEST_STEP = 3.0  # as a multiple of the unit's own inefficiency plus the mean
 
 TRUST_IN_ORIENTATION = 6.0  # evidence that the other side needs to be as likely as the one that the user chose
 
+NO_UNITS = (
+    "A frontier has no unit with both an input and an output above zero, so the bootstrap cannot place it. Leave out "
+    "the group or period whose rows are all zero on one side."
+)
+
 
 class FurtherPoints(NamedTuple):
     """Points besides the units at which a frontier is drawn."""
@@ -113,7 +118,10 @@ class Frontiers:
         return _jittered(side, z, rng).joined(_resized(side, z, waste, rng))
 
     def _in_sample(self, side: Side) -> Bools:
-        return side.has_place(self.z) & ~self.outliers
+        in_sample = side.has_place(self.z) & ~self.outliers
+        if not in_sample.any():
+            raise DegenerateFitError(NO_UNITS)
+        return in_sample
 
     @cached_property
     def _constant_returns(self) -> bool:
@@ -124,7 +132,7 @@ class Frontiers:
         sides = [Side(self.design, orientation, self.z) for orientation in ("input", "output")]
         usable = {side.orientation: side for side in sides if (side.has_place(self.z) & ~self.outliers).any()}
         if not usable:
-            raise DegenerateFitError("No unit has both an input and an output that can change. Check the formula.")
+            raise DegenerateFitError(NO_UNITS)
         return usable
 
     @cached_property
