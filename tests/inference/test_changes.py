@@ -23,10 +23,10 @@ def panel(seed, n, years=2):
 
 def test_intervals_cover_the_true_index_and_its_parts():
     covered = []
-    for seed in range(6):
+    for seed in range(12):
         data = panel(seed, 40)
         before, after = data["efficiency"].to_numpy().reshape(2, -1)
-        table = pf.malmquist(F, data, **KEYS).bootstrap(60, n_jobs=1).to_frame()
+        table = pf.malmquist(F, data, **KEYS).bootstrap(100, n_jobs=1).to_frame()
         truths = {"": 1.1 * after / before, "efficiency_change_": after / before, "technical_change_": 1.1}
         covered.append([(table[f"{k}low"].le(v) & table[f"{k}high"].ge(v)).mean() for k, v in truths.items()])
         assert np.log(table["high"] / table["low"]).median() < 0.1

@@ -24,7 +24,7 @@ from pyfrontier.technology.base import Estimator, Points
 from pyfrontier.technology.hull import Convex
 
 # Between the errors of successive frontiers. Even unrelated samples share the error of the model's prior.
-LEAST_CORRELATION, MOST_CORRELATION = 0.5, 0.9
+LEAST_CORRELATION, MOST_CORRELATION = 0.4, 0.9
 
 
 def true_changes(spec: Specification, change: Change, points: Points, count: int, seeds: Replicator) -> Columns:
