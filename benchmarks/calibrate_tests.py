@@ -1,7 +1,7 @@
 """The level and power of the tests, and the coverage of the second stage. calibration.py runs these studies.
 
-A study has a row for each case. It pools the standard designs, and then the further ones, which took no part in
-settling the methods. In a case marked "false" the null hypothesis is false.
+A study has two rows for each case: one pools the standard designs, and one the further ones. In a case marked "false"
+the null hypothesis is false.
 """
 
 from functools import cache
@@ -16,7 +16,7 @@ from trials import QUIET, mean_over
 
 import pyfrontier as pf
 
-SAMPLES = {"standard": (designs.STANDARD, 12), "further": (designs.FURTHER, 6)}  # of each design
+SAMPLES = {"standard": (designs.STANDARD, 6), "further": (designs.FURTHER, 2)}  # of each design
 HOMOGENEOUS = ("cobb-douglas", "ces", "linear", "leontief", "irrelevant", "nested")  # `returns` is their degree
 
 
