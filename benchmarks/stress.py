@@ -16,6 +16,7 @@ from joblib import Parallel, delayed
 
 import pyfrontier as pf
 from pyfrontier.core.errors import DataError, SolverError
+from pyfrontier.measures.productivity import REFERENCES
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.base import Points
 from pyfrontier.technology.hull import Hull
@@ -80,6 +81,25 @@ def networks(formula, data, rng, solver):
     return answers, tally
 
 
+def pollution(formula, data, rng, solver):
+    """Measures and indices with a bad output, on a panel of two or three periods, and bounds on shares."""
+    periods, dirty = int(rng.integers(2, 4)), f"bad(b) + {formula}"
+    data = data.assign(b=rng.permutation(data["y1"]), unit=data.index // periods, period=data.index % periods)
+    options = {"rts": str(rng.choice(RTS)), "solver": solver, **QUIET}
+    index = {"reference": str(rng.choice(REFERENCES)), "measure": str(rng.choice(["radial", "ddf", "sbm"]))}
+    sbm = pf.sbm(dirty, data, **options)
+    russell = pf.russell(dirty, data, disposal=str(rng.choice(["weak", "inequality"])), **options)
+    answers = {"sbm with bad()": sbm.efficiency, "super-sbm": sbm.super_efficiency, "russell": russell.efficiency}
+    fits = [sbm, russell]
+    with suppress(DataError):  # too few rows for a panel, or a zero that can have no share
+        fits.append(pf.malmquist(dirty, data, id="unit", time="period", **index, **options))
+        answers["index"] = fits[-1].malmquist.fillna(0)
+        if "x2" in data:
+            fits.append(pf.dea(formula, data, shares={"x1": (0.2, 0.7)}, **options))
+            answers["shares"] = fits[-1].efficiency
+    return answers, sum((fit._spec.estimator.solver.tally for fit in fits), Counter())
+
+
 def one_class(formula, data, rng, solver):
     mu, nu = -(10 ** rng.uniform(-2, 0)), rng.choice([0.001, 0.1, 0.3])
     fit = pf.ocem(formula, data, mu=mu, nu=nu, **QUIET)
@@ -91,7 +111,7 @@ def one_class(formula, data, rng, solver):
     return answers, engine.tally
 
 
-def trial(seed, checks=(linear, large, networks, one_class)):
+def trial(seed, checks=(linear, large, networks, pollution, one_class)):
     warnings.simplefilter("ignore", pf.FrontierWarning)
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
     sample = awkward(kind, rng.integers(2, 90), rng.integers(1, 7), rng.integers(1, 5), seed)

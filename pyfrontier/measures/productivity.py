@@ -13,7 +13,7 @@ from pyfrontier.core.arrays import Columns, Floats, Ints
 from pyfrontier.measures.base import Measure, evaluate
 from pyfrontier.measures.panel import Panel
 from pyfrontier.measures.reference import Reference
-from pyfrontier.technology.base import Estimator, Points
+from pyfrontier.technology.base import ON_FRONTIER, Estimator, Points
 from pyfrontier.technology.hull import Convex
 
 REFERENCES = ("adjacent", "global", "sequential", "biennial")
@@ -91,7 +91,7 @@ class Change:
         if self.name == "luenberger":
             return scores
         ratios = scores if self.measure.name == "efficiency" else 1 + scores  # Chung, Fare and Grosskopf (1997)
-        logs = np.log(np.where(ratios > 0, ratios, np.nan))
+        logs = np.log(np.where(ratios > ON_FRONTIER, ratios, np.nan))  # a smaller one is zero, but for rounding
         return -logs if self.measure.higher_is_better else logs
 
 

@@ -127,6 +127,16 @@ def test_a_gap_ends_the_cumulative_series_and_is_named():
     assert "missing for unit P01" in str(result)
 
 
+@pytest.mark.filterwarnings("ignore:.*marked infeasible")
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_score_of_zero_gives_no_index_whatever_the_rounding(solver):
+    _, data = awkward("zeros", 60, 4, 2, seed=1)
+    data = data.assign(unit=data.index // 2, year=data.index % 2)
+    formula = "y1 + bad(y2) ~ x1 + x2 + x3 + x4"
+    result = pf.malmquist(formula, data, id="unit", time="year", reference="adjacent", solver=solver)
+    assert result.infeasible.any() and result.malmquist.dropna().between(1e-3, 1e3).all()
+
+
 def test_too_few_periods_are_refused():
     with pytest.raises(pf.FrontierError, match="two adjacent periods"):
         pf.malmquist(POWER, PLANTS.query("year == 2018"), **BY_PLANT)
