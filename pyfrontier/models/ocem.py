@@ -90,6 +90,12 @@ def ocem(
     Moragues, Aparicio and Esteve (2023). Ranking the importance of variables in a nonparametric frontier analysis using
     unsupervised machine learning techniques. Mathematics 11(11), 2590.
 
+    Minka (2001). Expectation propagation for approximate Bayesian inference. Uncertainty in Artificial Intelligence 17.
+
+    MacKay (1992). Bayesian interpolation. Neural Computation 4(3), 415-447.
+
+    Vasicek (1976). A test for normality based on sample entropy. Journal of the Royal Statistical Society B 38(1).
+
     Examples
     --------
     >>> fit = pf.ocem("PROD ~ AREA + LABOR + NPK", pf.load("rice"))

@@ -111,6 +111,17 @@ def test_it_is_nearer_the_truth_than_dea(technology, share, side):
     assert ocem < share * dea
 
 
+def test_it_stops_at_a_ceiling_on_output():
+    errors = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        x, waste = rng.lognormal(0, 1, 100), np.abs(rng.normal(0, 0.3, 100))
+        data = {"x": x, "y": np.minimum(x, 0.9) ** 0.7 / np.exp(waste)}
+        errors.append([error(verb("y ~ x", data, orientation="output"), waste) for verb in (pf.ocem, pf.dea)])
+    ocem, dea = np.mean(errors, axis=0)
+    assert ocem < 0.8 * dea
+
+
 def test_a_large_sample_needs_few_hyperplanes_and_is_fitted_closely():
     data, waste = production(lambda a, b: a**0.5 * b**0.3, "output", 20_000, 0)
     fit = pf.ocem(TWO_INPUTS, data, progress=False)

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -52,7 +51,7 @@ def test_projections_lie_on_the_frontier(estimator, seed, direction):
 @given(estimators, seeds, st.floats(-1, 1), st.floats(0.01, 100))
 def test_translation_and_homogeneity(estimator, seed, shift, factor):
     data = draw(seed)
-    fit, g = fitted(estimator, data), pd.Series([1.0, 0.5, 0.01, 2.0], data.columns)
+    fit, g = fitted(estimator, data), data.min() * [0.2, 0.1, 0.001, 0.9]  # no shift along g passes zero
     delta = fit.ddf(g)["delta"]
     assert_allclose(fit.ddf(g, data + shift * SIGNS * g)["delta"], delta - shift, atol=1e-7)
     assert_allclose(fit.ddf(factor * g)["delta"], delta / factor, atol=1e-7)

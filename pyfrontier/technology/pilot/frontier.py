@@ -15,6 +15,9 @@ from pyfrontier.technology.pilot.surface import Surface, fit_surfaces
 # Neither side's model is exact, so their log likelihood ratio overstates the evidence. In simulations a ratio of 4 to
 # 10 picked the right side about three times in four.
 EVIDENCE_SCALE = 4.0
+# A ceiling on the frontier bunches the outputs, which looks like evidence for the input side. That side's surface
+# would then run on through the ceiling, a costly mistake. So bunching counts for at most this much for each unit.
+MOST_BUNCHING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Pilot:
 
     @classmethod
     def fit(cls, amounts: Floats, roles: Roles) -> "Pilot":
-        of_outputs, of_inputs = fit_surfaces(roles.coordinates(amounts))
+        of_outputs, of_inputs = fit_surfaces(roles.coordinates(amounts), MOST_BUNCHING)
         log_odds = (of_outputs.log_likelihood - of_inputs.log_likelihood) / EVIDENCE_SCALE
         chance = (1 + math.tanh(log_odds / 2)) / 2  # the logistic function, which this form keeps from overflowing
         return cls(amounts, roles, [of_outputs, of_inputs], (chance, 1 - chance))

@@ -32,11 +32,11 @@ class Surface(NamedTuple):
         return of_surface + np.einsum("k,kji->ji", by_imbalance, change.imbalance) - of_performance
 
 
-def fit_surfaces(coordinates: Coordinates) -> list[Surface]:
-    """One for each of the `SIDES`."""
+def fit_surfaces(coordinates: Coordinates, most_bunching: float = math.inf) -> list[Surface]:
+    """One for each of the `SIDES`. The output size's entropy counts as at most `most_bunching` below a normal's."""
     surfaces, n = [], len(coordinates.input_size)
     # Each regression takes the other side's size as given. With that size's entropy, both explain the same data.
-    for side, entropy in zip(SIDES, _size_entropies(coordinates), strict=True):
+    for side, entropy in zip(SIDES, _size_entropies(coordinates, most_bunching), strict=True):
         basis, fit = _ordinary_regression(coordinates, side)
         fit.converge()
         mean, deviation = fit.units.mean, np.sqrt(fit.units.variance)
@@ -56,7 +56,7 @@ def _ordinary_regression(coordinates: Coordinates, side: str) -> tuple[Basis, Pr
     return basis, Propagation(*basis.at(covariates, coordinates.imbalance), performance)
 
 
-def _size_entropies(coordinates: Coordinates) -> Floats:
+def _size_entropies(coordinates: Coordinates, most_bunching: float) -> tuple[float, float]:
     """Of the input size and of the output size, given the mix, on which a size's mean and spread are regressed."""
     n = len(coordinates.input_size)
     regressors = _centred(np.concatenate([coordinates.mix, coordinates.imbalance]))
@@ -67,15 +67,20 @@ def _size_entropies(coordinates: Coordinates) -> Floats:
     # Glejser's regression of the absolute residuals. Its fit has mean zero, so dividing by it adds no entropy.
     magnitudes = np.abs(residuals)
     log_spread = magnitudes @ projector @ regressors / (magnitudes.sum(axis=1, keepdims=True) / n + 1e-9)
-    return _spacing_entropies(residuals / np.exp(log_spread.clip(-30, 30)))
+    standardised = residuals / np.exp(log_spread.clip(-30, 30))
+    of_inputs, of_outputs = _spacing_entropies(standardised)
+    if_normal = math.log(2 * math.pi * math.e * (standardised[1] @ standardised[1]) / n + 1e-18) / 2
+    return of_inputs, max(of_outputs, if_normal - most_bunching)
 
 
 def _spacing_entropies(samples: Floats) -> Floats:
-    """Each row's entropy less a constant, from the spacings of its sorted values (Vasicek 1976)."""
+    """Each row's entropy, from the spacings of its sorted values (Vasicek 1976)."""
     n = samples.shape[1]
     ordered, places, window = np.sort(samples), np.arange(n), math.isqrt(n)
     above, below = np.minimum(places + window, n - 1), np.maximum(places - window, 0)
-    return np.log((ordered[:, above] - ordered[:, below]) / np.maximum(above - below, 1) + 1e-9).sum(axis=1) / n
+    return np.log((ordered[:, above] - ordered[:, below]) / np.maximum(above - below, 1) + 1e-9).sum(
+        axis=1
+    ) / n + math.log(n)
 
 
 def _centred(rows: Floats) -> Floats:
