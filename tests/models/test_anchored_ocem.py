@@ -103,7 +103,7 @@ def test_targets_leave_no_slack_in_any_variable():
     ids=["smooth", "set-up costs", "kinked", "increasing returns"],
 )
 def test_it_is_nearer_the_truth_than_dea(technology, share, side):
-    samples = [production(technology, side, 80, seed) for seed in range(6)]
+    samples = [production(technology, side, 80, seed) for seed in range(20)]
     ocem, dea = (
         np.mean([error(estimator(TWO_INPUTS, data, orientation=side), waste) for data, waste in samples])
         for estimator in (pf.ocem, pf.dea)
