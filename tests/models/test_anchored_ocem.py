@@ -234,8 +234,10 @@ def test_a_fixed_input_is_held_and_a_bad_output_is_a_cost():
 
 
 def test_tuning_shows_both_sides_and_their_weights():
-    data, _ = production(lambda a, b: a**0.5 * b**0.3, "input", 200, 5)
-    fit = pf.ocem(TWO_INPUTS, data)
+    # The sizes have no upper bound, which the fit could take for a ceiling on output.
+    rng = np.random.default_rng(5)
+    x, waste = rng.lognormal(0, 0.3, (2, 400)), np.exp(np.abs(rng.normal(0, 0.3, 400)))
+    fit = pf.ocem(TWO_INPUTS, {"x1": x[0] * waste, "x2": x[1] * waste, "y": x[0] ** 0.5 * x[1] ** 0.3})
     *best, weight = fit.tuning.loc[fit.tuning["error"].idxmin()]
     assert best == [fit.mu, fit.nu, 0, "input"]
     assert weight > 0.8
