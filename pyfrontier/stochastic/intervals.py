@@ -193,7 +193,9 @@ def _at_ratio(likelihood: Likelihood, near: Floats, log_ratio: float) -> Node:
     if not ascent.converged:
         return Node(near, ascent.hessian, -np.inf)
     information = -ascent.hessian[np.ix_(free, free)]
-    prior = -np.log(np.cosh(log_ratio / 2))  # uniform in the angle whose tangent is sigma_u / sigma_v
+    # For r = sigma_u / sigma_v the density is r^2 / (1 + r^2)^2. Like Jeffreys's, it vanishes with the skewness's
+    # slope at 0. A flat one would give the long plateau there too much weight, and put the frontier too low.
+    prior = 1.5 * log_ratio - 2 * np.logaddexp(0, log_ratio)
     weight = ascent.value - np.linalg.slogdet(information).logabsdet / 2 + prior
     return Node(change @ ascent.point, change[:, free] @ np.linalg.solve(information, change[:, free].T), float(weight))
 

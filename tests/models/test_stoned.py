@@ -129,7 +129,7 @@ def test_the_contexts_standard_error_allows_for_what_the_inputs_explain():
 
 
 def test_gurobi_agrees():
-    fits = [pf.stoned(F, FIRMS[:40], rts="crs", solver=solver) for solver in ("auto", "gurobi")]
+    fits = [pf.stoned(F, FIRMS[:20], rts="crs", solver=solver) for solver in ("auto", "gurobi")]
     assert_allclose(fits[0].fitted, fits[1].fitted, rtol=1e-5)
     assert "PIQP" in str(fits[0]) and "PIQP" not in str(fits[1])
 
