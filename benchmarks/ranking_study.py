@@ -20,7 +20,7 @@ from tests.bundled import FORMULAS
 SEED = 2028  # not one of those on which the methods were chosen
 QUIET = {"progress": False, "n_jobs": 1}
 MEMBERS = ["shuffle", "dea", "elasticity"]
-REPLICATIONS = {"paper": 25, "varied": 250, "kinked": 150}
+REPLICATIONS = {"paper": 25, "varied": 250, "kinked": 125}
 
 
 def trial(scenario, rng):
