@@ -85,9 +85,13 @@ def test_a_near_copy_with_an_effect_of_its_own_is_not_redundant():
 
 
 def test_near_ties_are_marked_and_clear_gaps_are_not():
-    ranking = pf.rank("y ~ .", pf.simulate((0.6, 0.2, 0.2), 200))
-    assert [set(pair) for pair in ranking.too_close] == [{"x2", "x3"}]
-    assert "2 (close)" in str(ranking) and "1 (close)" not in str(ranking)
+    """The estimates of two equal elasticities lie within one standard error of each other two times in three."""
+    rankings = [pf.rank("y ~ .", pf.simulate((0.6, 0.2, 0.2), 200, seed=seed)) for seed in range(12)]
+    marked = [ranking for ranking in rankings if ranking.too_close]
+    assert len(marked) >= 8
+    for ranking in marked:
+        assert [set(pair) for pair in ranking.too_close] == [{"x2", "x3"}]
+        assert "2 (close)" in str(ranking) and "1 (close)" not in str(ranking)
 
 
 @pytest.mark.parametrize("method", METHODS)
