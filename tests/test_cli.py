@@ -30,6 +30,7 @@ def folder(tmp_path, monkeypatch):
         ("dea --rts crs", lambda: pf.dea(F, RICE, rts="crs")),
         ("dea --bootstrap 20", lambda: pf.dea(F, RICE).bootstrap(20)),
         ("dea --by YEARDUM --ratios AREA/LABOR=20:", lambda: pf.dea(F, RICE, by="YEARDUM", ratios=RATIOS)),
+        ("dea --ddf mean --bootstrap 20", lambda: pf.dea(F, RICE).bootstrap(20, direction="mean")),
         ("dea --shares AREA=0.3:0.6", lambda: pf.dea(F, RICE, shares={"AREA": (0.3, 0.6)})),
         (
             "sbm --bootstrap 20 --level 0.8 --seed 3",

@@ -96,7 +96,7 @@ class Job:
             export.write(self.plot, picture_bytes((bootstrap or fit).plot, self.plot.suffix.lower())[0])
         if self.unit is not None:
             return self._give_report(fit.report(self.unit, bootstrap=intervals))
-        if self.predict is not None or self.ddf is not None:
+        if bootstrap is None and (self.predict is not None or self.ddf is not None):
             return self._give_distances(fit)
         result = bootstrap or fit
         if self.table is not None:
@@ -111,6 +111,10 @@ class Job:
         chosen += ["--predict or --ddf"] if self.predict is not None or self.ddf is not None else []
         if len(chosen) > 1:
             raise OptionError(f"Only one thing can be shown. Choose between {chosen[0]} and {chosen[1]}.")
+        if self.resampling and self.predict is not None:
+            raise OptionError("The bootstrap serves the fit's own units. Choose between it and --predict.")
+        if self.resampling and self.ddf is not None:
+            self.resampling["direction"] = self.ddf
         if self.output is not None:
             self.output = export.destination(self.output) if self.unit is None else report_destination(self.output)
         if self.plot is not None:

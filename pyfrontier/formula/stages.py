@@ -63,7 +63,7 @@ class Stages:
             for k, (name, stage) in enumerate(zip(self.names, self.netputs, strict=True), 1)
         }
         roles = {"Links": ", ".join(self.links) or "none", "Outside inputs": ", ".join(outside)}
-        return facts | roles | {"Units": str(self.joint.units)}
+        return facts | roles | {"Units": self.joint.units.count}
 
     @property
     def _flows(self) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyfrontier.core.arrays import Ints
-from pyfrontier.core.errors import DataError
+from pyfrontier.core.errors import DataError, warn
 from pyfrontier.formula import Netputs
 
 YEARS = range(1800, 2200)
@@ -100,3 +100,28 @@ def _completed_by(present: np.ndarray, stray: int, is_small: bool) -> int | None
         if (abs(other - stray) == 1 and beyond.any()) or (is_small and (before & after).all()):
             return other
     return None
+
+
+def find_jump(periods: pd.Index) -> list[object]:
+    """The two periods that lie farthest apart, if others are much closer: a period may be missing between them."""
+    steps = np.diff(_moments(periods))
+    if len(steps) and steps.max() > 1.5 * steps.min():
+        return list(periods[steps.argmax() : steps.argmax() + 2])
+    return []
+
+
+def warn_of_jump(periods: pd.Index) -> None:
+    if jump := find_jump(periods):
+        warn(
+            f"Column {periods.name!r} jumps from {jump[0]} to {jump[1]}. That counts as one step, like the shorter "
+            "ones, in windows and in mean changes. To confirm it, make the column an ordered Categorical."
+        )
+
+
+def _moments(periods: pd.Index) -> np.ndarray:
+    """The periods on a scale of time. Labels such as 2021Q3 or 202112 have none, and give an empty array."""
+    if isinstance(periods, pd.DatetimeIndex | pd.PeriodIndex):
+        return periods.astype("int64").to_numpy()
+    numbers = pd.to_numeric(periods.astype(str), errors="coerce").to_numpy(float)
+    are_counts = ((numbers % 1 == 0) & (numbers < YEARS.stop)).all() and not isinstance(periods, pd.CategoricalIndex)
+    return numbers if are_counts else np.empty(0)

@@ -131,17 +131,17 @@ def specify(
         shown.pop("disposal", None)
     estimator = choose_estimator(units.design, solver, **assumptions, **assumed)
     spec = Specification(call_text(verb, formula, **shown), units, estimator, by)
-    if id is not None and "time" not in options:
-        _warn_of_pooling(spec, id, has_by="by" in options)
+    if "time" not in options:
+        warn_of_pooling(units, by, has_by="by" in options)
     return spec
 
 
-def _warn_of_pooling(spec: Specification, id: str, has_by: bool) -> None:
+def warn_of_pooling(units: Netputs, by: str | None, has_by: bool) -> None:
     """Labels that repeat are the sign of a panel, whose periods a user may not mean to pool."""
-    labels = spec.netputs.units.labels
-    if labels.is_unique:
+    labels, id = units.units.labels, units.design.id
+    if id is None or labels.is_unique:
         return
-    repeated = pd.MultiIndex.from_arrays([labels, spec.groups[0]]).duplicated()
+    repeated = labels.duplicated() if by is None else pd.MultiIndex.from_arrays([labels, units.extras[by]]).duplicated()
     if repeated.any():
         mend = "name their column with by=" if has_by else "pass one period's rows at a time"
         warn(

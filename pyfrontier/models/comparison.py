@@ -9,7 +9,7 @@ import pandas as pd
 from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.report import Result
 from pyfrontier.results.bootstrap import Bootstrap
-from pyfrontier.results.comparison import Comparison, reciprocal
+from pyfrontier.results.comparison import Comparison, keyed_by_period, reciprocal
 from pyfrontier.results.regression import Regression
 from pyfrontier.results.regression_table import RegressionTable
 
@@ -67,7 +67,10 @@ def _side_by_side(labelled: dict[str, Any]) -> Comparison:
 
 def _on_one_scale(results: dict[str, Any]) -> tuple[pd.DataFrame, list[str], dict[str, Any]]:
     """The scores, the labels of those that were inverted, and the results. Scores that all run one way stay so."""
-    table = _joined({label: r.corrected if isinstance(r, Bootstrap) else r.efficiency for label, r in results.items()})
+    # The main score of a metafrontier's bootstrap is the gap ratio.
+    results = {label: r.part("efficiency") if isinstance(r, Bootstrap) else r for label, r in results.items()}
+    scores = {label: r.corrected if isinstance(r, Bootstrap) else r.efficiency for label, r in results.items()}
+    table = _joined(keyed_by_period(scores, results))
     inverted = [label for label, result in results.items() if not result.higher_is_better]
     if len(inverted) in (0, len(results)):
         return table, [], results
@@ -89,7 +92,8 @@ def _labelled(given: list, numbered: bool = False) -> dict[str, Any]:
 def _default_label(result: Any) -> str:
     """A ranking's method, or else the verb that made the result."""
     verb = getattr(result, "call", type(result).__name__).partition("(")[0]
-    return getattr(result, "method", LABELS.get(verb, verb))
+    label = getattr(result, "method", LABELS.get(verb, verb))
+    return f"{label} bootstrap" if isinstance(result, Bootstrap) else label
 
 
 def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
@@ -97,5 +101,8 @@ def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
     if len({tuple(column.index.names) for column in columns.values()}) > 1:
         raise DataError("The results label their units by different columns. Fit them all with the same id=.")
     if not all(first.index.equals(c.index) or (first.index.is_unique and c.index.is_unique) for c in others):
-        raise DataError("The results have different units, and labels that repeat. Fit them with an id= that does not.")
+        raise DataError(
+            "The results have different rows, and labels that repeat. Fit them all to the same rows or, for a panel, "
+            "all with the same id= and by=."
+        )
     return pd.concat(columns, axis=1, sort=False)

@@ -13,7 +13,7 @@ from pyfrontier.core.errors import DataError, OptionError
 from pyfrontier.formula import Data, Design, Netputs, Units, Variable, as_table, bind, name_units
 from pyfrontier.measures.network_sbm import NetworkSlacks
 from pyfrontier.measures.panel import Panel
-from pyfrontier.measures.periods import YEARS
+from pyfrontier.measures.periods import find_jump
 from pyfrontier.models.network import Weights, check_slacks, kinds, stage_weights
 from pyfrontier.results.network import DynamicScores, Group
 from pyfrontier.solvers import Solver
@@ -132,22 +132,11 @@ def _with_carry_overs(design: Design, carry: Mapping[str, str]) -> Design:
 
 def _check_spacing(periods: pd.Index, time: str) -> None:
     """Refuse a period that all units lack: a stock would pass over it unchanged."""
-    steps = np.diff(_moments(periods))
-    if len(steps) and steps.max() > 1.5 * steps.min():
-        before, after = periods[steps.argmax() : steps.argmax() + 2]
+    if jump := find_jump(periods):
         raise DataError(
-            f"Column {time!r} jumps from {before} to {after}, and a carry-over cannot cross a gap. Score each run of "
-            "periods alone. If these periods do follow each other, make the column an ordered Categorical."
+            f"Column {time!r} jumps from {jump[0]} to {jump[1]}, and a carry-over cannot cross a gap. Score each "
+            "run of periods alone. If these periods do follow each other, make the column an ordered Categorical."
         )
-
-
-def _moments(periods: pd.Index) -> np.ndarray:
-    """The periods on a scale of time. Labels such as 2021Q3 or 202112 have none, and give an empty array."""
-    if isinstance(periods, pd.DatetimeIndex | pd.PeriodIndex):
-        return periods.astype("int64").to_numpy()
-    numbers = pd.to_numeric(periods.astype(str), errors="coerce").to_numpy(float)
-    are_counts = ((numbers % 1 == 0) & (numbers < YEARS.stop)).all() and not isinstance(periods, pd.CategoricalIndex)
-    return numbers if are_counts else np.empty(0)
 
 
 def _balanced_rows(panel: Panel, id: str, time: str) -> Ints:

@@ -15,6 +15,7 @@ from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
 from pyfrontier.results.hypothesis import HypothesisTest
+from pyfrontier.results.score_intervals import require_inefficient_unit
 from pyfrontier.solvers import Solver
 
 NULLS = {"calibrated": "the groups have the same mean efficiency", "permutation": "the groups come from one process"}
@@ -107,6 +108,12 @@ def group_test(
     groups, beyond = GroupMeans(scores[None], codes, studentised=False), None
     means = pd.DataFrame({"units": groups.counts, "efficiency": groups.means}, labels)
     if method == "calibrated":
+        require_inefficient_unit(measure, scores)
+        if groups.counts.min() < 2:
+            raise DataError(
+                f"Only one unit has {labels.tolist()[groups.counts.argmin()]!r} in {group!r}, so that group's spread "
+                "is unknown. Merge it with another group, or leave it out."
+            )
         dummies = 1.0 * (codes[:, None] == np.arange(1, len(labels)))
         within, beyond = true_scores_given(spec, measure, dummies, FRONTIERS, seeds.sequel())
         groups = GroupMeans(within, codes, studentised=True)

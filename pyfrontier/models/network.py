@@ -13,6 +13,7 @@ from pyfrontier.formula.stages import Formulas
 from pyfrontier.measures.network_sbm import SCORED, NetworkSlacks
 from pyfrontier.measures.reference import rows_by_code
 from pyfrontier.measures.relational import Relational
+from pyfrontier.measures.specification import warn_of_pooling
 from pyfrontier.results.network import Group, NetworkScores
 from pyfrontier.solvers import Solver
 from pyfrontier.technology.choice import CONVEX
@@ -125,6 +126,7 @@ def network(
     title = "Relational network model" if is_relational else "Network slacks-based measure"
     options = {"model": model, "rts": rts, "orientation": orientation, "links": links, "weights": weights, "by": by}
     call = call_text("network", formula, **options)
+    warn_of_pooling(joint, by, has_by=True)
     return NetworkScores(call, title, stages.facts(), joint, joint.units, stages.names, groups, by)
 
 

@@ -12,7 +12,7 @@ from pyfrontier.core.errors import OptionError, UnavailableError
 from pyfrontier.formula import Data
 from pyfrontier.measures.radial import Radial
 from pyfrontier.measures.specification import specify
-from pyfrontier.report import Summary, plots
+from pyfrontier.report import Summary, plots, unit_plots
 from pyfrontier.report.tables import number
 from pyfrontier.results.scores import Scores
 from pyfrontier.solvers import Solver
@@ -190,10 +190,12 @@ class OcemScores(Scores):
         return pd.DataFrame({"mu": mu.ravel(), "nu": nu.ravel(), "error": grid.error.flatten()})
 
     def plot_tuning(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the errors in `tuning`, and return the axes."""
+        """Draw the weights in `tuning`, or for the paper's method its errors, and return the axes."""
         if isinstance(self._frontier, AnchoredFrontier):
-            errors = self.tuning.set_index("side")[["error"]]
-            return plots.heat_map(errors, "Log likelihood lost, by the side that is inefficient", ax, "{:.3g}")
+            weights = self.tuning.set_index("side")["weight"].rename("weight in the frontier")
+            ax = unit_plots.ranked(weights, None, "Do the units waste inputs, or forgo outputs?", ax)
+            ax.set_xlim(-0.05, 1.05)
+            return ax
         grid = cast(Grid, self._frontier.grid)
         mu, nu = pd.Index(map(number, grid.mu), name="mu"), pd.Index(map(number, grid.nu), name="nu")
         return plots.heat_map(pd.DataFrame(grid.error, mu, nu), "Error on the held-out units", ax, "{:.3g}")
@@ -204,7 +206,7 @@ class OcemScores(Scores):
             facts |= {"mu": number(self.mu), "nu": number(self.nu), "Objective J": number(self.objective)}
             if isinstance(self._frontier, AnchoredFrontier):
                 outputs, inputs = self._frontier.pilot.weights
-                facts["Method"] = f"anchored; inefficiency put {outputs:.0%} in outputs and {inputs:.0%} in inputs"
+                facts["Waste"] = f"in outputs with weight {outputs:.0%}, in inputs with {inputs:.0%} (see .tuning)"
         return replace(summary, facts={**summary.facts, **facts})
 
     @property

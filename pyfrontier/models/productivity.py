@@ -12,6 +12,7 @@ from pyfrontier.measures.base import Measure
 from pyfrontier.measures.choice import choose_measure
 from pyfrontier.measures.directional import Direction, Directional
 from pyfrontier.measures.panel import Panel
+from pyfrontier.measures.periods import warn_of_jump
 from pyfrontier.measures.productivity import REFERENCES, Change
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.results.productivity import Productivity
@@ -193,6 +194,7 @@ def _productivity(spec: Specification, name: str, panel: Panel, measure: Measure
             f"No unit in {spec.design.id!r} appears in two adjacent periods of {panel.periods.name!r}, so there is no "
             "change to measure. Check both columns, or score a single period with pf.dea."
         )
+    warn_of_jump(panel.periods)
     change = Change(name, panel, measure, reference, with_scale=name == "malmquist" and _has_scale(spec))
     points = spec.points(measure)
     with spec.netputs.naming_spread():

@@ -9,7 +9,7 @@ from pyfrontier.core.arrays import Floats
 from pyfrontier.core.checks import check_choice, check_size
 from pyfrontier.core.entry import call_text, entry_point
 from pyfrontier.core.errors import DataError, FormulaError, OptionError, listing, warn
-from pyfrontier.formula import Context, Data, Design, Netputs, Variable, netputs
+from pyfrontier.formula import Context, Data, Design, Netputs, Variable, name_units, netputs
 from pyfrontier.measures.amounts import Amounts
 from pyfrontier.results.stochastic_frontier import StochasticFrontier
 from pyfrontier.stochastic.equation import Equation, price_columns
@@ -158,7 +158,7 @@ def sfa(
         "maximum": None if maximum == "interior" else maximum,
     }
     call = call_text("sfa", formula, form=form, inefficiency=inefficiency, **options)
-    return _result(call, units, spec, estimate(model, maximum == "interior"), averages=intervals == "averaged")
+    return _result(call, units, spec, estimate(model, maximum == "interior"), intervals == "averaged", time)
 
 
 def _columns(option: str, names: object) -> list[str]:
@@ -215,6 +215,12 @@ def _panel(chosen: str | None, units: Netputs, time: str | None) -> str:
     repeats = units.design.id is not None and not units.units.labels.is_unique
     if not repeats and chosen != "pooled" and (chosen is not None or time is not None):
         raise OptionError("A panel needs id=, a column in which each unit's label repeats from period to period.")
+    repeated = units.units.labels.duplicated(keep=False)
+    if repeats and chosen is None and time is None and repeated.mean() < 0.5:
+        raise DataError(
+            f"The ids in {units.design.id!r} repeat only for {name_units(units.units.labels[repeated].unique())}. If "
+            "that is a slip, correct it. Otherwise choose panel='invariant' or panel='pooled'."
+        )
     if chosen is None:
         chosen = "pooled" if not repeats or units.design.context else "invariant" if time is None else "decay"
     if chosen == "decay" and time is None:
@@ -253,7 +259,9 @@ def check_context(names: list[str], terms: Floats) -> None:
         )
 
 
-def _result(call: str, units: Netputs, spec: Parametric, found: Estimate, averages: bool) -> StochasticFrontier:
+def _result(
+    call: str, units: Netputs, spec: Parametric, found: Estimate, averages: bool, time: str | None
+) -> StochasticFrontier:
     boundaries = [limit for limit in MEANINGS if limit in (found.limit, found.family != spec.family and EXPONENTIAL)]
     boundaries += [INFINITE] if found.without_inefficiency.any() else []
     for boundary in boundaries:
@@ -279,6 +287,7 @@ def _result(call: str, units: Netputs, spec: Parametric, found: Estimate, averag
         _netputs=units,
         _explained=spec.equation.names[spec.equation.explained],
         _spec=spec,
+        _time=time,
     )
 
 

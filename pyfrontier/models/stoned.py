@@ -13,6 +13,7 @@ from pyfrontier.core.errors import DataError, FormulaError, LimitError, warn
 from pyfrontier.core.parallel import track
 from pyfrontier.formula import Context, Data, Design, Netputs, netputs
 from pyfrontier.inference.uncertainty import Wald
+from pyfrontier.measures.specification import warn_of_pooling
 from pyfrontier.models.sfa import check_context, refuse_logs
 from pyfrontier.report.tables import number
 from pyfrontier.results.stoned_frontier import StonedFrontier
@@ -105,6 +106,7 @@ def stoned(
     check_choice("method", method, METHODS)
     check_choice("solver", solver, ("auto", "gurobi"))
     units = netputs(formula, data, model="pf.stoned", id=id, roles=("fixed",), context="complete")
+    warn_of_pooling(units, None, has_by=False)
     explained, is_multiplicative = _explained(units.design, orientation), error == "multiplicative"
     if is_multiplicative:
         refuse_logs([units.design.variables[explained]], "With multiplicative errors, pf.stoned")

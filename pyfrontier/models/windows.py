@@ -14,6 +14,7 @@ from pyfrontier.formula import Data
 from pyfrontier.measures.base import Measure
 from pyfrontier.measures.choice import choose_measure
 from pyfrontier.measures.panel import Panel
+from pyfrontier.measures.periods import warn_of_jump
 from pyfrontier.measures.productivity import scores_in_runs
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.report import Result, Summary, plots
@@ -100,6 +101,7 @@ def windows(
     chosen, panel = choose_measure(spec, measure, orientation, None, time), Panel.of(spec.netputs, id, time)
     if width > len(panel.periods):
         raise OptionError(f"width is {width}, but {time!r} has only {len(panel.periods)} periods. Give at most that.")
+    warn_of_jump(panel.periods)
     members = [panel.rows_between(first, first + width - 1) for first in range(len(panel.periods) - width + 1)]
     rows, first = np.concatenate(members), np.arange(len(members)).repeat([len(each) for each in members])
     runs, points = np.array([first, first + width - 1]), spec.points(chosen)

@@ -14,7 +14,7 @@ import pandas as pd
 from pyfrontier.core.errors import FileError, OptionError
 from pyfrontier.report.flat import flattened, with_marked_gaps
 from pyfrontier.report.latex_table import latex_table
-from pyfrontier.report.tables import Grid
+from pyfrontier.report.tables import JOURNAL, Grid
 
 ENDINGS = (".csv", ".xlsx", ".json", ".tex", ".html")
 
@@ -70,7 +70,9 @@ def table_bytes(table: pd.DataFrame, ending: str) -> bytes:
     """A .tex, .json or .csv file."""
     if ending == ".tex":
         return (latex_table(Grid.of(table)) + "\n").encode()
-    return _json(flattened(table)) if ending == ".json" else _csv(with_marked_gaps(flattened(table)))
+    if ending == ".json":
+        return _json(flattened(table))
+    return _csv(with_marked_gaps(flattened(table)), has_number_text=JOURNAL in table.attrs)
 
 
 def _words_changed(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
@@ -91,12 +93,16 @@ def _guarded(word: str, is_first: bool) -> str:
     return FORMULA_AT_START.sub("'", after_break.sub("'", word))
 
 
-def _csv(table: pd.DataFrame) -> bytes:
-    """An apostrophe keeps a spreadsheet from running a name, and a byte-order mark shows it the accents."""
+def _csv(table: pd.DataFrame, has_number_text: bool) -> bytes:
+    """An apostrophe keeps a spreadsheet from running a name, and a byte-order mark shows it the accents.
+
+    In a journal's table, the cells after the first are our own numbers, and a minus sign is no threat.
+    """
     columns, words = [], list(table.columns)
     for position, (name, column) in enumerate(table.items()):
         guarded = partial(_guarded, is_first=position == 0)
-        columns.append(_words_changed(column, guarded).rename(guarded(name)))
+        cells = column if has_number_text and position else _words_changed(column, guarded)
+        columns.append(cells.rename(guarded(name)))
         if column.dtype.kind == "O":
             words += map(str, column.tolist())
     has_breaks = re.search(r"[;\t\r]", "".join(words))  # which the csv module would leave unquoted

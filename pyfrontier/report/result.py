@@ -106,7 +106,7 @@ class Result(ABC):
         """The same, with the summary's further tables too, each under the first words of its title."""
         tables, summary = self._whole()
         for title, table in summary.tables_besides(tables.values()).items():
-            tables.setdefault(re.split("[,:(]", title)[0].strip().lower(), table.copy())
+            tables.setdefault(re.split("[,:(]", title)[0].strip().lower(), self._with_periods(table))
         return {name: table for name, table in tables.items() if not table.empty}, summary
 
     def _named_table(self, name: str) -> pd.DataFrame:
@@ -120,7 +120,19 @@ class Result(ABC):
 
     def _saved_table(self, name: str) -> pd.DataFrame:
         """An attribute, as it is saved."""
-        return pd.DataFrame(getattr(self, name))
+        return self._with_periods(pd.DataFrame(getattr(self, name)))
+
+    @property
+    def _periods(self) -> pd.Series | None:
+        """In a result with a row for each unit and period, or group, the column that tells which."""
+        return None
+
+    def _with_periods(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Ids repeat in a panel, so a table of units opens with the period."""
+        table, periods = table.copy(), self._periods
+        if periods is not None and table.index.equals(periods.index) and periods.name not in table:
+            table.insert(0, periods.name, periods.array)
+        return table
 
     def _printed_table(self) -> pd.DataFrame:
         """The table that a paper would print."""

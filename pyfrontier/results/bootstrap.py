@@ -65,6 +65,11 @@ class Bootstrap(Result):
     high = Column("The high end of the interval.")
 
     @property
+    def call(self) -> str:
+        """The call that made this result's fit."""
+        return f"{self._layout.facts['Fit']}.bootstrap()"
+
+    @property
     def higher_is_better(self) -> bool:
         """Whether a higher score means a better unit."""
         return self._main.higher_is_better
@@ -196,6 +201,11 @@ class Bootstrap(Result):
         table = self.to_frame().dropna(subset="corrected").sort_values("corrected", ascending=False)
         centre, title = table["corrected"].rename(f"corrected {self._name}"), f"{100 * self.level:g}% intervals"
         return plots.intervals(centre, table["low"], table["high"], title, ax)
+
+    @property
+    def _periods(self) -> pd.Series | None:
+        labels = self._layout.table({"corrected": self._main.estimate})
+        return labels.iloc[:, 0] if labels.shape[1] == 2 else None
 
     @property
     def _name(self) -> str:

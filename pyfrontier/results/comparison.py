@@ -22,6 +22,18 @@ def reciprocal(scores: Any) -> Any:
     return 1 / scores.clip(lower=0)  # a score of -inf lies beyond the frontier
 
 
+def keyed_by_period(tables: dict[str, Any], fits: Mapping[str, Any]) -> dict[str, Any]:
+    """The fits' tables, labelled by id and period if ids repeat and every fit knows its rows' periods."""
+    periods = {label: fit._periods for label, fit in fits.items()}
+    if any(each is None for each in periods.values()) or all(each.index.is_unique for each in periods.values()):
+        return tables
+    keys = {label: each.to_frame().set_index(each.name, append=True).index for label, each in periods.items()}
+    keyed = {label: table.set_axis(keys[label]) for label, table in tables.items()}
+    if all(key.equals(next(iter(keys.values()))) for key in keys.values()):
+        return keyed
+    return {label: table[periods[label].notna().to_numpy()] for label, table in keyed.items()}  # no dropped rows
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result):
     """A column for each result, with a row for each unit or, for rankings, for each variable."""
@@ -61,6 +73,7 @@ class Comparison(Result):
         for label, fit in self._fits.items():
             if isinstance(fit, Bootstrap | StochasticFrontier):
                 ends = (fit.conf_int() if isinstance(fit, Bootstrap) else fit.efficiency_intervals())[["low", "high"]]
+                ends = keyed_by_period({label: ends}, self._fits)[label]
                 if label in self._inverted:
                     ends = reciprocal(ends).rename(columns={"low": "high", "high": "low"})
                 columns |= {label: self._table[label], f"{label} low": ends["low"], f"{label} high": ends["high"]}

@@ -13,7 +13,7 @@ from pyfrontier.core.errors import UnavailableError
 from pyfrontier.formula import Netputs, Units
 from pyfrontier.measures.network import NetworkMeasure
 from pyfrontier.measures.network_sbm import NetworkSlacks
-from pyfrontier.report import Result, Summary, apart_from, plots, quartiles
+from pyfrontier.report import Result, Summary, apart_from, plots, quartiles, unit_plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,8 +88,14 @@ class NetworkScores(Result):
         return Summary(self._title, facts, tables, [note])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the distribution of the overall score on `ax`, or on a new figure, and return the axes."""
+        """Draw the overall scores, by name if there are few, on `ax` or on a new figure, and return the axes."""
+        if len(self._efficiency) <= plots.MOST_LABELS:
+            return unit_plots.ranked(self.efficiency.dropna().sort_values(ascending=False), None, self._title, ax)
         return plots.distribution(self.efficiency, self._title, ax)
+
+    @property
+    def _periods(self) -> pd.Series | None:
+        return None if self._by is None else self._units.series(self._netputs.extras[self._by].array, self._by)
 
     @property
     def _efficiency(self) -> Floats:

@@ -11,6 +11,7 @@ import pandas as pd
 from pyfrontier.core.checks import check_count
 from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import OptionError
+from pyfrontier.inference.calibrated.given_setting import OTHER_SIDE
 from pyfrontier.report import Result, Summary, plots
 from pyfrontier.report.tables import JOURNAL, JournalLayout
 from pyfrontier.results.comparison import Comparison
@@ -147,6 +148,8 @@ class RegressionTable(Result):
         lines = [f"Response of {', '.join(labels)}: {name}." for name, labels in models.items()]
         if len(models) == 1:
             lines = [f"Response: {name}." for name in models]
+        if two_cases := [label for label, fit in self._fits.items() if OTHER_SIDE in fit._notes]:
+            lines.append(f"Stars of {', '.join(two_cases)} also allow for a technology that goes on past the sample.")
         stars = ", ".join(f"{'*' * count} p < {limit:g}" for count, limit in enumerate(self._stars, 1))
         return (*lines, f"Standard errors in parentheses. {stars}".strip())
 

@@ -418,12 +418,14 @@ class Scores(Result):
             return f"The score has no interval. {error}"
 
     def _saved_table(self, name: str) -> pd.DataFrame:
-        """Under `by`, ids repeat, so a saved table of units opens with the group."""
-        table, by = super()._saved_table(name), self._spec.by
-        if by is not None and (name == "peers" or table.index.equals(self._spec.netputs.units.rows)):
-            groups = self.to_frame().iloc[:, 0]
-            table.insert(0, apart_from(by, table), (groups.iloc[table["row"]] if name == "peers" else groups).array)
+        table, periods = super()._saved_table(name), self._periods
+        if name == "peers" and periods is not None:
+            table.insert(0, apart_from(str(periods.name), table), periods.iloc[table["row"]].array)
         return table
+
+    @property
+    def _periods(self) -> pd.Series | None:
+        return None if self._spec.by is None else self.to_frame().iloc[:, 0]
 
     def _pictures(self) -> list[Callable[[], "Axes"]]:
         design = self._spec.design

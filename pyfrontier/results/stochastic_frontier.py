@@ -41,6 +41,7 @@ class StochasticFrontier(NoisyFrontier):
 
     _spec: Parametric
     _uncertainty: CoefficientUncertainty
+    _time: str | None = None
 
     _name = "SFA"
     _other_tables = ("frontier", "elasticities")
@@ -161,6 +162,11 @@ class StochasticFrontier(NoisyFrontier):
             )
         facts = {**base.facts, "Against least squares": test}
         return replace(base, facts=facts, tables={**base.tables, **tables}, notes=notes)
+
+    @property
+    def _periods(self) -> pd.Series | None:
+        netputs = self._netputs
+        return None if self._time is None else netputs.units.series(netputs.extras[self._time].array, self._time)
 
     @property
     def _estimate(self) -> Estimate:

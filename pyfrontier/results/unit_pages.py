@@ -80,6 +80,10 @@ class UnitPages:
         return self.names[row] if self.spec.by is None else f"{self.names[row]}, {self.spec.by} {labels[codes[row]]}"
 
     def _score(self, row: int) -> str:
+        if np.isinf(self.scores[row]):
+            is_beyond = (self.scores[row] > 0) == self.measure.higher_is_better
+            why = "it lies beyond the frontier's reach" if is_beyond else "it has nothing on the side that is scored"
+            return f"{self.names[row]} has no finite score, because {why}."
         better = "higher" if self.measure.higher_is_better else "lower"
         scale = f"{self.measure.on_frontier:g} is best practice, and {better} is better"
         scale = scale if self.measure.projects else f"{better} is better"

@@ -243,3 +243,11 @@ def test_tuning_shows_both_sides_and_their_weights():
     assert weight > 0.8
     assert fit.tuning["weight"].sum() == pytest.approx(1)
     assert f"{weight:.0%} in inputs" in str(fit.summary())
+
+
+@pytest.mark.parametrize("formula", ["Energy + Length ~ OPEX + CAPEX + k", "Energy + Length + k ~ OPEX + CAPEX"])
+def test_a_constant_column_hardly_moves_the_frontier(formula, firms):
+    side = "output" if formula.endswith("k") else "input"
+    plain = pf.ocem("Energy + Length ~ OPEX + CAPEX", firms, orientation=side).efficiency
+    with_constant = pf.ocem(formula, firms.assign(k=1), orientation=side).efficiency
+    assert np.abs(np.log(with_constant / plain)).median() < 0.02

@@ -1,5 +1,7 @@
 """Productivity indices under each reference set and measure, and window analysis."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,6 +137,15 @@ def test_a_score_of_zero_gives_no_index_whatever_the_rounding(solver):
     formula = "y1 + bad(y2) ~ x1 + x2 + x3 + x4"
     result = pf.malmquist(formula, data, id="unit", time="year", reference="adjacent", solver=solver)
     assert result.infeasible.any() and result.malmquist.dropna().between(1e-3, 1e3).all()
+
+
+@pytest.mark.parametrize("function", [pf.malmquist, pf.windows])
+def test_a_year_that_all_units_lack_is_named(function):
+    data = PLANTS.query("year != 2020")
+    with pytest.warns(pf.FrontierWarning, match="jumps from 2019 to 2021"):
+        function(POWER, data, **BY_PLANT)
+    with warnings.catch_warnings(action="error"):
+        function(POWER, data.assign(year=pd.Categorical(data["year"], ordered=True)), **BY_PLANT)
 
 
 def test_too_few_periods_are_refused():

@@ -145,6 +145,10 @@ def test_every_result_saves(result, ending, tmp_path):
         assert first_panel.count("\\\\\n") - 1 == printed
 
 
+def test_a_summary_shows_no_python_objects(result):
+    assert not re.search(r"array\(|Index\(| at 0x", str(result))
+
+
 def test_a_workbook_holds_every_table(result):
     tables = result.tables()
     for name, _ in inspect.getmembers(type(result), lambda member: isinstance(member, property)):

@@ -44,7 +44,14 @@ class OneClass(_Ocem):
 
     def fit(self, z: Floats) -> AnchoredFrontier:
         _require_units(z)
-        return fit_anchored(z, self.m, self.solver, self.nu, self.fixed, self.bad)
+        return fit_anchored(z, self.m, self.solver, self.nu, self._unscaled(z), self.bad)
+
+    def _unscaled(self, z: Floats) -> Bools:
+        """The fixed variables, and any constant beside others that vary: it is no part of a unit's size."""
+        fixed = np.zeros(z.shape[1], bool) if self.fixed is None else self.fixed
+        varies, is_input = (z != z[0]).any(axis=0), np.arange(z.shape[1]) < self.m
+        free = varies & ~fixed if self.bad is None else varies & ~fixed & ~self.bad
+        return fixed | (~varies & np.where(is_input, free[is_input].any(), free[~is_input].any()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from pyfrontier.technology.ocem.tuning import FEWEST_UNITS
 def check_production(units: Netputs, model: str) -> None:
     """Enough units, no negative values, and in each unit something made from something."""
     units.require_units(FEWEST_UNITS, model)
-    units.require_nonnegative(f"{model} needs a true zero. Shift the column, or score the units with pf.dea.")
+    units.require_nonnegative(f"{model} needs a true zero. {units.ways_with_negatives}")
     units.require_some_positive(units.design.is_input)
     if units.design.signs.max() < 0:
         raise FormulaError(f"Every output is bad, and {model} needs a good one. Add it to the formula, or use pf.dea.")
