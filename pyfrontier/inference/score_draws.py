@@ -11,6 +11,9 @@ from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 # In simulations, true scores fall in the draws' better tail less often than they should, and in the worse tail about as
 # often. So that end of an interval is the quantile whose normal score is this share of the usual one.
 BETTER_TAIL = 0.7
+# In a larger sample than this the draws are so close that the model's own error counts, and it lies on that side.
+LARGE_SAMPLE = 200
+WIDEST_TAIL = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,9 @@ class ScoreDraws:
     best: Floats | None = None  # that no true value can pass, such as DEA's own score
     is_ratio: bool = False  # whether means are geometric
     better_tail: float = 1.0
+    # Where the truth may be `best` exactly, as a gap ratio is 1 for groups with one technology. A mean of such draws
+    # never reaches that, so its interval is told to. It is 1 or 0 for a unit, and the share of its units for a mean.
+    may_be_best: Floats | None = None
 
     @classmethod
     def of(cls, estimate: Floats, draws: Floats, higher_is_better: bool, best: Floats | None = None) -> "ScoreDraws":
@@ -36,7 +42,8 @@ class ScoreDraws:
     def of_scores(cls, estimate: Floats, draws: Floats, higher_is_better: bool, envelops: bool) -> "ScoreDraws":
         """For distances to drawn frontiers. Those hold the technology of an estimator that `envelops`."""
         found = cls.of(estimate, draws, higher_is_better, best=estimate if envelops else None)
-        return replace(found, better_tail=BETTER_TAIL)
+        growth = np.sqrt(max(len(estimate) / LARGE_SAMPLE, 1.0))
+        return replace(found, better_tail=min(BETTER_TAIL * growth, WIDEST_TAIL))
 
     def exponential(self) -> "ScoreDraws":
         """The ratios of which these are the logs."""
@@ -49,6 +56,8 @@ class ScoreDraws:
         better, worse = self._quantiles(normal.cdf(self.better_tail * normal.inv_cdf(tail)), 1 - tail)
         if self.best is not None:
             crowded = self._crowded(self.best)
+            if self.may_be_best is not None:
+                crowded = crowded | (self.may_be_best > 0.75)
             better, worse = np.where(crowded, self.best, better), np.where(crowded, self._quantiles(level)[0], worse)
         return (worse, better) if self.higher_is_better else (better, worse)
 
@@ -79,7 +88,8 @@ class ScoreDraws:
 
         best = None if self.best is None else apply(self.best)
         estimate, draws, corrected = apply(self.estimate), apply(self.draws), apply(self.corrected)
-        return replace(self, estimate=estimate, draws=draws, corrected=corrected, best=best)
+        may_be_best = None if self.may_be_best is None else combine(self.may_be_best)
+        return replace(self, estimate=estimate, draws=draws, corrected=corrected, best=best, may_be_best=may_be_best)
 
     def _quantiles(self, *shares: float) -> Floats:
         """For each share, the value that so many of the draws are better than."""

@@ -143,7 +143,7 @@ class MetafrontierScores(Scores):
         gap = ScoreDraws.of(
             found["gap_ratio"], _gap_ratio(overall, within), higher_is_better=True, best=np.ones(len(group))
         )
-        parts = {"gap_ratio": gap}
+        parts = {"gap_ratio": replace(gap, may_be_best=1.0 * ((gap.draws == 1).mean(axis=0) >= 0.025))}
         for name, drawn in (("efficiency", overall), ("group_efficiency", within)):
             parts[name] = ScoreDraws.of_scores(found[name], drawn, measure.higher_is_better, spec.estimator.envelops)
         layout = replace(unit_layout(spec, measure, found), groups=(group.codes, group.categories))

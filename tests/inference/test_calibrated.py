@@ -97,3 +97,8 @@ def test_a_level_is_printed_in_full_and_an_alpha_is_refused():
     assert "99.5% intervals" in str(result) and result.plot().get_title() == "99.5% intervals"
     with pytest.raises(pf.FrontierError, match=r"give 0\.95"):
         result.conf_int(0.05)
+
+
+def test_the_mean_gap_ratio_of_groups_that_share_a_technology_may_be_one():
+    result = pf.metafrontier(F, sample(2, 80), group="half", orientation="output").bootstrap(100, n_jobs=1)
+    assert result.mean["low"] < result.mean["high"] == pytest.approx(1)
