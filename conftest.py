@@ -1,6 +1,7 @@
 """Settings for the tests and for the examples in docstrings."""
 
 import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -11,6 +12,12 @@ settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _no_figures_left_open():
+    yield
+    plt.close("all")
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 """From a fit and the options of its `bootstrap` to the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,6 +98,10 @@ def _calibrated(
             parts[name] = ScoreDraws.of_scores(
                 found[name], draws[:, :, k], measure.higher_is_better, spec.estimator.envelops
             )
+    # Smoothness says nothing of what can be made without an input, so there the best units seen may be the best.
+    lacks_input = (spec.netputs.z[:, spec.design.is_input] == 0).any(axis=1)
+    if (may_be_best := lacks_input & (found[measure.name] == measure.on_frontier)).any():
+        parts[measure.name] = replace(parts[measure.name], may_be_best=1.0 * may_be_best)
     return Bootstrap(request.level, unit_layout(spec, measure, found), parts, CALIBRATED)
 
 

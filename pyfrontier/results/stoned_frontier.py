@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StonedFrontier(NoisyFrontier):
-    """A `Regression` with a convex frontier, from `pf.stoned`. Its coefficients are those of the terms after |.
+    """A `Regression` with a convex frontier, from `pf.stoned`. Its coefficients are those of the terms after `|`.
 
     Attributes
     ----------

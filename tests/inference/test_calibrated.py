@@ -102,3 +102,8 @@ def test_a_level_is_printed_in_full_and_an_alpha_is_refused():
 def test_the_mean_gap_ratio_of_groups_that_share_a_technology_may_be_one():
     result = pf.metafrontier(F, sample(2, 80), group="half", orientation="output").bootstrap(100, n_jobs=1)
     assert result.mean["low"] < result.mean["high"] == pytest.approx(1)
+
+
+def test_an_efficient_unit_that_does_without_an_input_may_be_truly_efficient():
+    fit = pf.dea("LNSUM + DBSUM + INCSUM ~ STEXP + FASUM + INPSUM", pf.load("banks"), id="bank", orientation="output")
+    assert fit.bootstrap(20).low[247] == 1

@@ -242,7 +242,7 @@ def test_tuning_shows_both_sides_and_their_weights():
     assert best == [fit.mu, fit.nu, 0, "input"]
     assert weight > 0.8
     assert fit.tuning["weight"].sum() == pytest.approx(1)
-    assert f"{weight:.0%} in inputs" in str(fit.summary())
+    assert f"in inputs with {weight:.0%}" in str(fit.summary())
 
 
 @pytest.mark.parametrize("formula", ["Energy + Length ~ OPEX + CAPEX + k", "Energy + Length + k ~ OPEX + CAPEX"])

@@ -181,7 +181,7 @@ def test_the_other_plots():
     point = DATA[NAMES].dropna().mean().to_frame().T
     point[NAMES[2]], point[NAMES[0]] = ax.lines[0].get_xydata()[-1]
     assert dea.ddf("output", point)["delta"][0] == 0
-    assert len(ocem.plot_tuning().texts) == 2
+    assert ocem.plot_tuning().collections[0].get_offsets()[:, 0].tolist() == ocem.tuning["weight"].tolist()
     assert len(pf.ocem(F, DATA, method="paper").plot_tuning().texts) == 25
     ax.figure.canvas.draw()
     plt.close("all")
