@@ -1,5 +1,6 @@
 """A table in LaTeX that fits the page: small type or several panels if it is wide, and page breaks if it is long."""
 
+import heapq
 import re
 import textwrap
 from collections.abc import Sequence
@@ -59,6 +60,8 @@ def _alignment(grid: Grid, column: int) -> str:
 
 
 def _cell(text: str, is_number: bool) -> str:
+    if text.isascii() and text.replace(".", "").isdigit():  # most cells, and nothing to escape
+        return text
     if is_number and (marked := MARKS.fullmatch(text)):
         return rf"{_cell(marked[1], is_number)}\makebox[1.5em][l]{{{marked[2].strip()}}}"
     if is_number and text.startswith("-"):
@@ -84,7 +87,7 @@ def _lengths(grid: Grid) -> list[float]:
     """The width of each column, in digits."""
     lengths = []
     for k, name in enumerate(grid.header):
-        longest = max((_digits(cells[k]) for cells in grid.rows), default=0)
+        longest = max(map(_digits, heapq.nlargest(100, (cells[k] for cells in grid.rows), key=len)), default=0)
         wraps = _alignment(grid, k).startswith("p")
         lengths.append(max([LABEL if wraps else longest, *map(_digits, _heading_lines(name))]))
     return lengths
