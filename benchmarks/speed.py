@@ -160,7 +160,7 @@ def ranking():
         partial(pf.select, *sample(1000), **QUIET),
         lambda: seconds(partial(pf.rank, *sample(1000), **QUIET)),
     )
-    yield Row("ocem, 100", partial(pf.ocem, *ten[0]), on_highs(pf.ocem, *ten[0]))
+    yield Row("ocem, 100", partial(pf.ocem, *ten[0]))
     yield Row("ocem, 10,000", partial(pf.ocem, *sample(10_000), **QUIET))
     yield Row("ocem, 100,000", partial(pf.ocem, *sample(100_000), **QUIET))
     yield Row("ocem bootstrap, 100", lambda: pf.ocem(*ten[0]).bootstrap(**QUIET))

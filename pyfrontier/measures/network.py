@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyfrontier.core.arrays import Columns, Floats, Ints
+from pyfrontier.core.errors import SpreadError
 from pyfrontier.core.parallel import slices
 from pyfrontier.technology.base import ON_FRONTIER, snapped
 from pyfrontier.technology.network import Linked
 
 TILTS = (1e-2, 1e-4, 1e-6, 1e-8)
 NO_LOSS = 1e-12
+LEAST_SCORE = 1e-7  # below this overall score, rounding hides which solutions are optimal
 BATCH = 4_000_000  # about the most numbers in one batch of programs
 
 
@@ -32,11 +34,17 @@ class NetworkMeasure(ABC):
 
     def evaluate(self, z: Floats) -> Columns:
         parts = [self.solve(z[some]) for some in self.batches(len(z))]
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        if not np.isfinite(found["efficiency"]).all():  # a unit is its own solution, so only rounding can do this
+            raise SpreadError("Some scores are too near zero for the solvers.")
+        return found
 
     def ranges(self, z: Floats, found: Columns) -> Floats:
         """Units x stages x 2: the least and the greatest scores. Only units with several solutions need programs."""
-        ranges, doubtful = np.repeat(found["stages"][..., None], 2, axis=-1), np.flatnonzero(~found["unique"])
+        ranges = np.repeat(found["stages"][..., None], 2, axis=-1)
+        is_faint = ~found["unique"] & (found["efficiency"] < LEAST_SCORE)
+        ranges[is_faint] = 0.0, 1.0
+        doubtful = np.flatnonzero(~found["unique"] & ~is_faint)
         for some in self.batches(len(doubtful)):
             units = doubtful[some]
             for stage in range(self.technology.network.stages):

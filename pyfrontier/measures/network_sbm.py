@@ -51,7 +51,7 @@ class NetworkSlacks(NetworkMeasure):
         one_stage_is_scored = len(np.unique(self._stage)) == 1  # then its score follows from the overall one
         return {
             "efficiency": efficiency,
-            "stages": (numerators @ variables / (denominators @ variables))[..., 0],
+            "stages": (numerators @ variables / (denominators @ variables).clip(1e-300))[..., 0],
             "unique": has_unique_solution(batch, out) | one_stage_is_scored | (efficiency == 1),
         }
 

@@ -165,3 +165,10 @@ def test_a_free_link_may_be_negative_under_variable_returns():
     data = sample(6, 12, 50)
     shifted = pf.network(CHAIN, data.assign(z1=data["z1"] - 25), model="sbm")
     assert_allclose(shifted.to_frame(), pf.network(CHAIN, data, model="sbm").to_frame(), atol=1e-8)
+
+
+@pytest.mark.parametrize("solver", ["auto", "highs"])
+def test_an_overall_score_of_next_to_nothing_leaves_the_stages_open(solver):
+    units = {"x1": [6, 6, 1, 5, 2], "x2": [1, 6, 4, 6, 1], "z1": [3, 5, 2, 2, 5], "z2": [5, 3, 2, 6, 5]}
+    fit = pf.network(["z1 + z2 ~ x1 + x2", "y ~ z1 + z2"], units | {"y": [3e-7, 6, 5, 5, 3]}, solver=solver)
+    assert fit.efficiency[0] == pytest.approx(0.24e-7) and fit.stages.loc[0].tolist() == [0, 1, 0, 1]
