@@ -42,7 +42,7 @@ class NetworkMeasure(ABC):
     def ranges(self, z: Floats, found: Columns) -> Floats:
         """Units x stages x 2: the least and the greatest scores. Only units with several solutions need programs."""
         ranges = np.repeat(found["stages"][..., None], 2, axis=-1)
-        is_faint = ~found["unique"] & (found["efficiency"] < LEAST_SCORE)
+        is_faint = ~found["unique"] & (found["efficiency"] < LEAST_SCORE) & (self.technology.network.stages > 1)
         ranges[is_faint] = 0.0, 1.0
         doubtful = np.flatnonzero(~found["unique"] & ~is_faint)
         for some in self.batches(len(doubtful)):
