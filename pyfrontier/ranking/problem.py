@@ -121,7 +121,8 @@ def pose(
         fixed[columns],
         None if specification.by is None else specification.groups[0][rows],
     )
-    for k in problem.removable():
+    scored = np.flatnonzero(problem.scaled)  # a constant among several outputs would make every unit efficient
+    for k in np.union1d(problem.removable(), scored) if len(scored) > 1 else problem.removable():
         if problem.z[:, k].min() == problem.z[:, k].max():
             raise DataError(f"Column {names[k]!r} is the same for every unit, so it cannot matter. Leave it out.")
     return specification, problem, names

@@ -194,3 +194,9 @@ def test_the_advice_in_messages_works():
         assert sorted(pf.rank(formula, data, method=method).order) == ["y1", "y2"]
     # A constant that is the only input cannot be left out, so it must not be refused.
     assert {"y1", "y2"} <= set(pf.rank("y1 + y2 ~ one", data, method="dea", among="all").order)
+
+
+@pytest.mark.parametrize("function", [pf.rank, pf.select])
+def test_a_constant_output_is_refused(function, firms):
+    with pytest.raises(pf.FrontierError, match="'Energy' is the same for every unit"):
+        function("Length + Energy ~ OPEX + CAPEX", firms.assign(Energy=1))
