@@ -132,6 +132,10 @@ class Netputs:
         """Netputs back in the data's own signs."""
         return z * self.design.signs + 0.0  # adding zero turns -0.0 into 0.0
 
+    def extra(self, column: str) -> pd.Series:
+        """One of the `extras`, lined up with the rows of a result."""
+        return self.units.series(self.extras[column].array, column)
+
     def groups(self, column: str) -> tuple[Ints, pd.Index]:
         """Each unit's code for its value in one of the `extras`, and the values in order."""
         codes, labels = pd.factorize(self.extras[column], sort=True)

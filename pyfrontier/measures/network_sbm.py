@@ -14,6 +14,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 from pyfrontier.measures.network import NetworkMeasure, among_optima
+from pyfrontier.measures.slacks import least_positive
 from pyfrontier.solvers import LinearBatch
 from pyfrontier.solvers.uniqueness import has_unique_solution
 from pyfrontier.technology.base import snapped
@@ -131,8 +132,7 @@ class NetworkSlacks(NetworkMeasure):
 
     @cached_property
     def _stand_ins(self) -> Floats:
-        least = np.concatenate([h.z.min(axis=0, where=h.z > 0, initial=np.inf) for h in self.technology.hulls])
-        return np.where(np.isfinite(least), least, 0.0)
+        return np.concatenate([least_positive(hull.z) for hull in self.technology.hulls])
 
     @property
     def _stage(self) -> Ints:

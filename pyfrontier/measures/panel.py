@@ -48,6 +48,12 @@ class Panel:
         return pd.DataFrame({"unit": units, "from": self.periods[earlier], "to": self.periods[later]})
 
     @property
+    def period_pairs(self) -> tuple[Ints, pd.Index]:
+        """Each pair's code, and the two periods of each code."""
+        later, codes = np.unique(self.period[self.ends[1]], return_inverse=True)
+        return codes, pd.MultiIndex.from_arrays([self.periods[later - 1], self.periods[later]], names=["from", "to"])
+
+    @property
     def units_with_gaps(self) -> pd.Index:
         """Those that leave and come back."""
         return self.units[np.unique(self.unit[self.order[1:][self._steps > 1]])]

@@ -39,7 +39,7 @@ class Change:
         """
 
         def judge(estimator: Estimator, rows: Ints, runs: Ints) -> Floats:
-            return scores_in_runs(self.panel, estimator, self.measure, points, points.z, rows, runs)
+            return scores_in_runs(self.panel, estimator, self.measure, points, rows, runs)
 
         parts = self.main_parts(estimator, judge)
         if self.with_scale and isinstance(estimator, Convex):
@@ -96,10 +96,10 @@ class Change:
 
 
 def scores_in_runs(
-    panel: Panel, estimator: Estimator, measure: Measure, points: Points, z: Floats, rows: Ints, runs: Ints
+    panel: Panel, estimator: Estimator, measure: Measure, points: Points, rows: Ints, runs: Ints
 ) -> Floats:
-    """The score of each of the `rows` against all of z in its run of periods, from runs[0] to runs[1]."""
-    n, count = len(z), len(panel.periods)
+    """The score of each of the `rows` against all the points in its run of periods, from runs[0] to runs[1]."""
+    z, n, count = points.z, len(points.z), len(panel.periods)
     tasks, task = np.unique((runs[0] * count + runs[1]) * n + rows, return_inverse=True)  # each is solved only once
     distinct, judged_by = np.unique(tasks // n, return_inverse=True)
     reference = Reference(z, [panel.rows_between(*divmod(run, count)) for run in distinct.tolist()], judged_by)

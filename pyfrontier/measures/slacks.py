@@ -28,6 +28,12 @@ def weighted_slack(technology: Technology, points: Points, weights: Floats) -> t
     return total, points.z + slack
 
 
+def least_positive(z: Floats) -> Floats:
+    """Of each column. It is zero where no netput is positive, as for inputs and bad outputs."""
+    least = z.min(axis=0, where=z > 0, initial=np.inf)
+    return np.where(np.isfinite(least), least, 0.0)
+
+
 @dataclass(frozen=True, eq=False)
 class SlacksBased(Measure):
     """Tone's measure (2001) inside the technology, and its super-efficiency form (2002) outside."""
@@ -54,8 +60,7 @@ class SlacksBased(Measure):
         netputs.require_nonnegative("A slack cannot be a share of it. Use pf.additive(weights='range').", self.counted)
         if self.counted[: netputs.m].any():
             netputs.require_some_positive(self.design.side("input"))
-        least = reference.statistic(lambda z: z.min(axis=0, where=z > 0, initial=np.inf))
-        return Points(netputs.z, np.where(np.isfinite(least), least, 0.0))
+        return Points(netputs.z, reference.statistic(least_positive))
 
     def evaluate(self, technology: Technology, points: Points) -> Columns:
         scores, slack = self._minimise(convex(technology, self.title), points, sign=1.0)

@@ -101,6 +101,10 @@ class Specification:
         """The lines that open a summary."""
         return {"Call": self.call, **self.netputs.facts(), "Solved by": str(self.estimator.solver)}
 
+    def panel_facts(self) -> dict[str, str]:
+        """The same where a unit has a row for each period, so that what is counted is rows."""
+        return {"Rows" if label == "Units" else label: fact for label, fact in self.facts().items()}
+
 
 def specify(
     verb: str,

@@ -106,7 +106,7 @@ def windows(
     rows, first = np.concatenate(members), np.arange(len(members)).repeat([len(each) for each in members])
     runs, points = np.array([first, first + width - 1]), spec.points(chosen)
     with spec.netputs.naming_spread():
-        scores = scores_in_runs(panel, spec.estimator, chosen, points, points.z, rows, runs)
+        scores = scores_in_runs(panel, spec.estimator, chosen, points, rows, runs)
     infinite = np.isin(np.arange(len(points.z)), rows[np.isinf(scores)])
     for sentence in chosen.explain(spec.netputs, np.where(infinite, np.inf, 1.0)):
         warn(sentence)
@@ -167,7 +167,7 @@ class Windows(Result):
 
     def summary(self) -> Summary:
         """The scores by period and by unit."""
-        facts = {"Rows" if label == "Units" else label: fact for label, fact in self._spec.facts().items()}
+        facts = self._spec.panel_facts()
         facts["Score"] = f"{self._measure.title}; {'higher' if self.higher_is_better else 'lower'} is better"
         return Summary("Window analysis", facts, {"By period": self.by_period, "By unit": self.by_unit})
 

@@ -95,7 +95,7 @@ class NetworkScores(Result):
 
     @property
     def _periods(self) -> pd.Series | None:
-        return None if self._by is None else self._units.series(self._netputs.extras[self._by].array, self._by)
+        return None if self._by is None else self._netputs.extra(self._by)
 
     @property
     def _efficiency(self) -> Floats:

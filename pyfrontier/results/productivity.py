@@ -63,9 +63,7 @@ class Productivity(Result):
     @property
     def by_period(self) -> pd.DataFrame:
         """The means for each pair of periods."""
-        means, periods = self._shown(self._by_later_period), self._change.panel.periods
-        pairs = pd.MultiIndex.from_arrays([periods[means.index - 1], periods[means.index]], names=["from", "to"])
-        return means.set_axis(pairs)
+        return self._shown(self._by_later_period).set_axis(self._change.panel.period_pairs[1])
 
     @property
     def by_unit(self) -> pd.DataFrame:
@@ -141,7 +139,7 @@ class Productivity(Result):
     def summary(self) -> Summary:
         """The means by period and over all periods."""
         panel, (kind, still) = self._change.panel, ("Geometric", 1) if self._in_logs else ("Arithmetic", 0)
-        facts = {"Rows" if label == "Units" else label: fact for label, fact in self._spec.facts().items()}
+        facts = self._spec.panel_facts()
         facts["Pairs"] = f"{len(self._parts):,}, of {len(np.unique(panel.unit[panel.ends[0]])):,} units"
         tables = {f"{kind} means by period": self.by_period, "Over all periods": self.mean.to_frame().T}
         notes = [f"Above {still} is growth.", *self._infeasibility()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Columns, Floats, Ints
+from pyfrontier.core.arrays import Columns, Floats
 from pyfrontier.core.replication import Replicator
 from pyfrontier.inference.calibrated.changes import true_changes
 from pyfrontier.inference.score_draws import ScoreDraws
@@ -40,7 +40,7 @@ class ProductivityBootstrap(Bootstrap):
     @property
     def cumulative_mean(self) -> pd.DataFrame:
         """The means of `by_period`, chained from the first period to each later one."""
-        codes, pairs = _period_pairs(self._panel)
+        codes, pairs = self._panel.period_pairs
         return self._table(
             self._group_means(codes, len(pairs)).chained(), pairs.get_level_values("to").rename("period")
         )
@@ -70,7 +70,7 @@ def bootstrap_change(
 
     facts = {"Fit": spec.call, "Pairs": f"{len(estimates):,}"}
     layout = Layout(
-        table, _sizes(panel, spec.netputs.z[:, scored_variables(change.measure)]), _period_pairs(panel), facts
+        table, _sizes(panel, spec.netputs.z[:, scored_variables(change.measure)]), panel.period_pairs, facts
     )
     return ProductivityBootstrap(level, layout, parts, CALIBRATED, _panel=panel)
 
@@ -90,9 +90,3 @@ def _sizes(panel: Panel, amounts: Floats) -> Floats:
     for rows in rows_by_code(panel.period):
         shares[rows] = size_shares(amounts[rows])
     return np.asarray(shares[panel.ends].mean(axis=0))
-
-
-def _period_pairs(panel: Panel) -> tuple[Ints, pd.Index]:
-    """Each pair's code, and the periods of each code."""
-    later, codes = np.unique(panel.period[panel.ends[1]], return_inverse=True)
-    return codes, pd.MultiIndex.from_arrays([panel.periods[later - 1], panel.periods[later]], names=["from", "to"])

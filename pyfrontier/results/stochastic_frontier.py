@@ -165,8 +165,7 @@ class StochasticFrontier(NoisyFrontier):
 
     @property
     def _periods(self) -> pd.Series | None:
-        netputs = self._netputs
-        return None if self._time is None else netputs.units.series(netputs.extras[self._time].array, self._time)
+        return None if self._time is None else self._netputs.extra(self._time)
 
     @property
     def _estimate(self) -> Estimate:
