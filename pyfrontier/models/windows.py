@@ -18,7 +18,7 @@ from pyfrontier.measures.periods import warn_of_jump
 from pyfrontier.measures.productivity import scores_in_runs
 from pyfrontier.measures.specification import Specification, specify
 from pyfrontier.report import Result, Summary, plots
-from pyfrontier.results.columns import Column
+from pyfrontier.results.columns import Absent, Column
 from pyfrontier.solvers import Solver
 
 if TYPE_CHECKING:
@@ -129,6 +129,9 @@ class Windows(Result):
 
     efficiency = Column("The score of a unit in a period, against one window.")
     delta = Column("The directional distance of a unit in a period, against one window.")
+
+    bootstrap = Absent("For intervals, fit one window's rows with pf.dea.")
+    report = Absent("Use .by_unit, or pf.dea with by= for a page on each unit and period.")
 
     @property
     def call(self) -> str:

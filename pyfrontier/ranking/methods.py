@@ -84,12 +84,19 @@ def _consensus(problem: Problem, settings: Settings) -> Ordering:
             members[name] = method.eliminate(problem, settings, redundant)
         except DegenerateFitError as error:
             abstentions[name] = str(error)
+    if "elasticity" in members and len(members) > 1 and _finds_nothing(members["elasticity"]):
+        abstentions["elasticity"] = "No candidate has a positive elasticity."  # its votes would only blur the others'
+        del members["elasticity"]
     votes = {name: _votes(name, problem.without(list(redundant))) for name in members}
     own_shares = [found.shares(len(problem.among)) for found in members.values()]
     shares = np.average(own_shares, axis=0, weights=list(votes.values()))
     shares[list(redundant)] = 0.0  # they get a share only from a member to which nothing matters
     final = remove_in_turn(problem, lambda _, candidates: Importance(shares[candidates]), settings.rng, list(redundant))
     return Ordering(final, members, redundant, votes, abstentions)
+
+
+def _finds_nothing(found: Elimination) -> bool:
+    return not any((step.importance.value > 0).any() for step in found.rounds)
 
 
 def _votes(member: str, problem: Problem) -> float:

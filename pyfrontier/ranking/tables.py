@@ -82,7 +82,8 @@ def ties(found: Elimination, names: list[str]) -> list[str]:
     notes = []
     if len(found.survivors) > 1:
         survivors = listing(names[k] for k in found.survivors)
-        notes.append(f"{survivors} share first place: the last input and the last output cannot be removed.")
+        reason = "a model's last input and its last good output cannot be removed"
+        notes.append(f"{survivors} share first place without having been compared: {reason}.")
     for number, step in enumerate(found.rounds, 1):
         if len(step.tied):
             others = listing(names[k] for k in step.tied)

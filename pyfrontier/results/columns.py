@@ -1,6 +1,6 @@
-"""A result's columns as attributes that editors and `help` can see."""
+"""Attributes of results: columns that editors and `help` can see, and methods that say why they are missing."""
 
-from typing import Any, Self, overload
+from typing import Any, NoReturn, Self, overload
 
 import pandas as pd
 
@@ -29,3 +29,16 @@ class Column:
         if self._name not in table:
             raise UnavailableError(f"This result has no {self._name!r}. Its columns are {listing(table, 20)}.")
         return table[self._name]
+
+
+class Absent:
+    """A method that users know from other results and this one lacks. Its error says what to use `instead`."""
+
+    def __init__(self, instead: str) -> None:
+        self.__doc__ = instead
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: object, owner: type) -> NoReturn:
+        raise UnavailableError(f"This result has no {self._name}(). {self.__doc__}")

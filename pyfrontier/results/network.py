@@ -14,6 +14,7 @@ from pyfrontier.formula import Netputs, Units
 from pyfrontier.measures.network import NetworkMeasure
 from pyfrontier.measures.network_sbm import NetworkSlacks
 from pyfrontier.report import Result, Summary, apart_from, plots, quartiles, unit_plots
+from pyfrontier.results.columns import Absent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,6 +46,9 @@ class NetworkScores(Result):
     _part: ClassVar[str] = "stage"
 
     _main_table = "scores"
+
+    bootstrap = Absent("For intervals, fit one stage at a time with pf.dea or pf.sbm.")
+    report = Absent("For peers and targets, fit one stage at a time with pf.dea or pf.sbm.")
 
     @property
     def efficiency(self) -> pd.Series:

@@ -14,6 +14,7 @@ from pyfrontier.core.checks import check_choice
 from pyfrontier.core.entry import entry_point
 from pyfrontier.formula import Data, Netputs, as_table
 from pyfrontier.report import plots, slices
+from pyfrontier.results.columns import Absent
 from pyfrontier.results.regression import Regression
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ class NoisyFrontier(Regression):
     _netputs: Netputs
     _explained: str  # the variable that `frontier` is a value of
     _name: ClassVar[str]
+
+    bootstrap = Absent("It needs data without noise. pf.sfa has .efficiency_intervals() and .conf_int().")
+    report = Absent("It has no peers or targets to put on a unit's page. .save('scores.xlsx') writes its tables.")
 
     @property
     def frontier(self) -> pd.Series:

@@ -14,7 +14,7 @@ from pyfrontier.measures.directional import Directional
 from pyfrontier.measures.productivity import Change
 from pyfrontier.measures.specification import Specification
 from pyfrontier.report import Result, Summary, plots
-from pyfrontier.results.columns import Column
+from pyfrontier.results.columns import Absent, Column
 from pyfrontier.results.productivity_intervals import ProductivityBootstrap, bootstrap_change
 from pyfrontier.technology.base import Points
 
@@ -45,6 +45,8 @@ class Productivity(Result):
     scale_change = Column("Under CRS, the rest of the efficiency change. Under VRS, `tfp_change` over the index.")
     tfp_change = Column("Under VRS, the index under CRS: the change in total factor productivity.")
     infeasible = Column("Whether the unit cannot be projected on one of the frontiers.")
+
+    report = Absent("Use .by_unit, or pf.dea with by= for a page on each unit and period.")
     higher_is_better = True
 
     def __post_init__(self) -> None:

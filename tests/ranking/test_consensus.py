@@ -155,3 +155,9 @@ def test_a_fixed_output_is_not_scaled():
     assert pf.select(formula, data).formula == "y1 + fixed(y2) ~ x1 + fixed(x2)"
     with pytest.raises(pf.FrontierError, match="cannot honour a fixed output"):
         pf.rank(formula, data, scale=False)
+
+
+def test_a_member_that_finds_nothing_does_not_dilute_the_others():
+    found = pf.rank("power + bad(co2) + bad(so2) ~ capacity + fuel", pf.load("plants"), among="outputs")
+    assert "No candidate has a positive elasticity" in str(found)
+    assert "without having been compared" in str(found)

@@ -185,3 +185,16 @@ def test_the_other_plots():
     assert len(pf.ocem(F, DATA, method="paper").plot_tuning().texts) == 25
     ax.figure.canvas.draw()
     plt.close("all")
+
+
+def test_a_method_that_a_result_lacks_says_what_to_use():
+    plants, panel = pf.load("plants"), {"id": "plant", "time": "year"}
+    noisy, windows = pf.sfa("power ~ fuel", plants), pf.windows("power ~ fuel", plants, **panel)
+    network = pf.network(["co2 ~ fuel", "power ~ co2"], plants)
+    for result in (noisy, windows, network):
+        for name in ("bootstrap", "report"):
+            assert not hasattr(result, name)
+            with pytest.raises(pf.FrontierError, match=rf"no {name}\(\)\. \w"):
+                getattr(result, name)()
+    with pytest.raises(pf.FrontierError, match="by_unit"):
+        pf.malmquist("power ~ fuel", plants, **panel).report()
