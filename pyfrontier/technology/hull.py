@@ -114,17 +114,26 @@ class Hull(Polyhedron):
         return super().disposable if self.weak is None else ~self.weak
 
     def _spanning(self, units: Ints) -> Ints:
-        """A sieve: what lies inside the hull of a quarter of the units lies inside the hull of them all."""
-        if len(units) > FEW:
-            quarter = self._spanning(units[::4])
-            if len(quarter) > 0.75 * len(units[::4]) and len(units) > 8 * FEW:
-                return units  # nearly all are extreme
-            units = np.union1d(quarter, self._not_inside(units, quarter))
-        units = np.sort(units[np.unique(self.z[units], axis=0, return_index=True)[1]])
-        return self._not_inside(units, units)
+        """A sieve: what lies inside the hull of some of the units lies inside the hull of them all."""
+        if len(units) <= FEW:
+            units = self._distinct(units)
+            return np.sort(units[self._depth(units, units) < ON_FRONTIER])
+        quarter = self._spanning(units[::4])
+        if len(quarter) > 0.75 * len(units[::4]) and len(units) > 8 * FEW:
+            return units  # nearly all are extreme
+        depth = self._depth(units, quarter)
+        left = self._distinct(units[np.argsort(depth, kind="stable")][: np.count_nonzero(depth < ON_FRONTIER)])
+        # The half that lie farthest outside are nearly all extreme, so it is cheaper to keep them than to test them.
+        likely, doubtful = np.array_split(left, 2)
+        return np.union1d(likely, doubtful[self._depth(doubtful, likely) < ON_FRONTIER])
 
-    def _not_inside(self, units: Ints, others: Ints) -> Ints:
+    def _distinct(self, units: Ints) -> Ints:
+        """In their order, without those that repeat an earlier one."""
+        return units[np.sort(np.unique(self.z[units], axis=0, return_index=True)[1])]
+
+    def _depth(self, units: Ints, others: Ints) -> Floats:
+        """How far the units lie inside the hull of the `others`. It is negative outside, and 0 if it cannot be told."""
         hull = replace(self, z=self.z[others][None])  # a stack of one, which is not sieved again
         z = self.z[units]
         delta = hull.distance(z, np.abs(z) * self.disposable, Points(z))
-        return units[(delta < ON_FRONTIER) | np.isinf(delta)]
+        return np.where(delta == np.inf, 0.0, delta)
