@@ -10,8 +10,6 @@ from trials import QUIET, mean_over
 
 import pyfrontier as pf
 
-REPLICATIONS = 200
-
 
 def generator(seed, design):
     return np.random.default_rng([seed, zlib.crc32(str(design).encode())])
@@ -48,7 +46,7 @@ def radial_trial(seed, design, methods):
 
     found = {("DEA", "error"): error(fit.efficiency)}
     for method in methods:
-        result = fit.bootstrap(REPLICATIONS, method=method, seed=seed, **QUIET)
+        result = fit.bootstrap(method=method, seed=seed, **QUIET)
         accuracy = {"width": np.log(result.high / result.low).median(), "error": error(result.corrected)}
         found |= {(method, name): value for name, value in (coverage(result, truth) | accuracy).items()}
     return found
@@ -64,11 +62,11 @@ def intervals():
 
 
 def further_intervals():
-    return radial_study(designs.FURTHER, 6)
+    return radial_study(designs.FURTHER + designs.CONFIRMING, 8)
 
 
-def confirming_intervals():
-    return radial_study(designs.CONFIRMING, 6)
+def random_intervals():
+    return radial_study(designs.at_random(40, np.random.default_rng(2027)), 8)
 
 
 # Other measures. Their true scores depend on how far the technology reaches past the sample, so there are two truths:
@@ -127,7 +125,7 @@ def measure_trial(name, seed, design):
     true_fit = MEASURES["FDH" if name == "OCEM" else name](formula, table(*efficient)[1], design.orientation)
     options = {"direction": "both"} if name == "directional" else {}
     truth = true_fit.ddf("both", sample)["delta"] if options else true_fit.predict(sample)
-    result = MEASURES[name](formula, sample, design.orientation).bootstrap(REPLICATIONS, seed=seed, **options, **QUIET)
+    result = MEASURES[name](formula, sample, design.orientation).bootstrap(seed=seed, **options, **QUIET)
     found = coverage(result, truth.to_numpy())
     if name in ("directional", "radial, other orientation"):
         endless = coverage(result, truth_by_formula(name, design, x[: design.n], y[: design.n]))
@@ -136,17 +134,17 @@ def measure_trial(name, seed, design):
 
 
 def metafrontier_trial(gap, seed, design):
-    """Two groups of half the units each. The second's frontier is `gap` times the first's, on the side of the waste."""
+    """Two groups of half the units each. The second's frontier is `gap` times the first's, and only its units count."""
     x, y, _ = designs.draw(design, generator(seed, design))
     ratio = np.where(np.arange(design.n) % 2, gap, 1.0)
     x, y = (x, y * ratio[:, None]) if design.orientation == "output" else (x / ratio[:, None], y)
     formula, data = table(x, y)
     data["group"] = np.arange(design.n) % 2
     fit = pf.metafrontier(formula, data, group="group", orientation=design.orientation, **QUIET)
-    return coverage(fit.bootstrap(REPLICATIONS, seed=seed, **QUIET), ratio)
+    return coverage(fit.bootstrap(seed=seed, **QUIET), np.where(data["group"], ratio, np.nan))
 
 
-def over_designs(trial, chosen, samples=3):
+def over_designs(trial, chosen, samples=4):
     """The mean coverage, and that of the worst design."""
     rows = pd.DataFrame([mean_over(samples, trial, design) for design in chosen])
     return pd.concat([rows.mean(), rows.filter(regex="95%$").min().add_prefix("worst ")])
@@ -160,4 +158,4 @@ def metafrontier_intervals():
     return {f"gap {gap}": over_designs(partial(metafrontier_trial, gap), MEASURED) for gap in (0.8, 1.0)}
 
 
-STUDIES = (intervals, further_intervals, confirming_intervals, measure_intervals, metafrontier_intervals)
+STUDIES = (intervals, further_intervals, random_intervals, measure_intervals, metafrontier_intervals)

@@ -16,7 +16,7 @@ from trials import QUIET, mean_over
 
 import pyfrontier as pf
 
-SAMPLES = {"standard": (designs.STANDARD, 6), "further": (designs.FURTHER, 2)}  # of each design
+SAMPLES = {"standard": (designs.STANDARD, 6), "further": (designs.FURTHER, 4)}  # of each design
 HOMOGENEOUS = ("cobb-douglas", "ces", "linear", "leontief", "irrelevant", "nested")  # `returns` is their degree
 
 

@@ -1,7 +1,7 @@
 """Production processes with a known frontier, for judging frontier error and the coverage of intervals.
 
-`STANDARD` holds eighteen textbook processes. `FURTHER` departs from them in shape, in the spread of the units and in
-the inefficiency. `CONFIRMING` is for checking a method once its constants are settled: choose nothing by it.
+`STANDARD` holds eighteen textbook processes. `FURTHER` and `CONFIRMING` depart from them in shape, in the spread of
+the units and in the inefficiency. `at_random` crosses their features.
 """
 
 from typing import NamedTuple
@@ -90,6 +90,45 @@ CONFIRMING = [
     Design(15, 1, 1, "output", "linear", returns=1.0),
     Design(120, 3, 2, "input", "facets", by_size=True, transformation=1.0),
 ]
+
+
+# What `at_random` chooses from, for each field of a design. A repeated value is the likelier.
+CHOICES = Design(
+    n=(30, 50, 70, 100, 100, 150, 250),
+    inputs=(1, 2, 2, 3, 3, 4, 5),
+    outputs=(1, 1, 2, 2, 3),
+    orientation=("input", "output"),
+    technology=("cobb-douglas", *sorted({design.technology for design in STANDARD + FURTHER})),
+    inefficiency=("half-normal", "exponential", *sorted({design.inefficiency for design in STANDARD + FURTHER})),
+    spread=("uniform", "skewed", *sorted({design.spread for design in STANDARD + FURTHER})),
+    returns=(0.6, 0.8, 0.8, 1.0),
+    by_size=(True, *[False] * 6),
+    transformation=(1.0, 2.0, 2.0, 2.0, 4.0),
+    specialists=(0.0,),
+)
+
+
+def at_random(count: int, rng: np.random.Generator) -> list[Design]:
+    """Designs that nobody chose, for checking a method once its constants are settled."""
+    found = []
+    while len(found) < count:
+        design = Design._make(values[rng.integers(len(values))] for values in CHOICES)
+        if _has_known_distances(design):
+            found.append(design)
+    return found
+
+
+def _has_known_distances(design: Design) -> bool:
+    """Whether the technology is convex, lets every unit make something, and has the distances that `draw` gives."""
+    needs = {
+        "irrelevant": design.inputs > 1,
+        "nested": design.inputs > 1,
+        "saturating": design.spread == "uniform",
+        "capacity": design.orientation == "output",
+        "specific": design.transformation == 2,
+    }
+    allows_zeros = design.technology in ("linear", "additive") and design.inputs > 1
+    return needs.get(design.technology, True) and (allows_zeros or design.spread != "zeros")
 
 
 def draw(design: Design, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

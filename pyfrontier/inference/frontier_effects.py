@@ -34,9 +34,17 @@ class Effects:
     sign: int
 
     @classmethod
-    def drawn(cls, frontiers: Frontiers, chain: EffectChain, count: int, seeds: Replicator, sign: int = 0) -> "Effects":
+    def drawn(
+        cls,
+        frontiers: Frontiers,
+        chain: EffectChain,
+        count: int,
+        seeds: Replicator,
+        sign: int = 0,
+        every_side: bool = False,
+    ) -> "Effects":
         by_chance = sorted(frontiers.sides().items(), key=lambda item: -item[1])
-        sides = {side: chance for side, chance in by_chance if chance > NEGLIGIBLE}
+        sides = {side: chance for side, chance in by_chance if every_side or chance > NEGLIGIBLE}
         draws = [run_chains(partial(chain, frontiers, side), count, seeds) for side in sides]
         return cls(draws, {side.orientation: chance for side, chance in sides.items()}, sign)
 
@@ -45,11 +53,14 @@ class Effects:
         observed, null = self._t_statistics(self.draws[0])
         return float(observed.max()), null.max(axis=1)
 
-    def pvalue(self, effects: slice = slice(None)) -> float:
-        """Of the largest t statistic among some effects, averaged over the sides by their chances."""
+    def pvalues(self, effects: slice = slice(None)) -> list[float]:
+        """For each side, that of the largest t statistic among some effects."""
         statistics = [self._t_statistics(draws[:, effects]) for draws in self.draws]
-        pvalues = [monte_carlo_pvalue(null.max(axis=1) - observed.max()) for observed, null in statistics]
-        return round(float(np.average(pvalues, weights=list(self.chances.values()))), 12)
+        return [monte_carlo_pvalue(null.max(axis=1) - observed.max()) for observed, null in statistics]
+
+    def pvalue(self, effects: slice = slice(None)) -> float:
+        """The sides' p-values, averaged by their chances."""
+        return round(float(np.average(self.pvalues(effects), weights=list(self.chances.values()))), 12)
 
     def columns(self) -> dict[str, Floats]:
         """Each effect's estimate and standard error on the likelier side."""

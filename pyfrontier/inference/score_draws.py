@@ -10,7 +10,7 @@ from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 
 # In simulations, true scores fall in the draws' better tail less often than they should, and in the worse tail about as
 # often. So that end of an interval is the quantile whose normal score is this share of the usual one.
-BETTER_TAIL = 0.7
+BETTER_TAIL = 0.75
 # In a larger sample than this the draws are so close that the model's own error counts, and it lies on that side.
 LARGE_SAMPLE = 200
 WIDEST_TAIL = 1.5

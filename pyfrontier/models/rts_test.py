@@ -62,8 +62,9 @@ def rts_test(
         "calibrated" is the default, and this package's own. "smoothed" is the bootstrap of Simar and Wilson, which
         can reject a true null too often. Giving a `bandwidth` chooses it.
     orientation : {"both", "input", "output"}
-        The side of the scores in `means`. The calibrated test judges from the data on which side the units waste. The
-        smoothed test rejects nearly always on the wrong side, so for "both" it reports the larger of two p-values.
+        The side of the scores in `means`. Either test rejects far too often if it supposes that the units waste on
+        the wrong side. So the calibrated test reports the mean of the two sides' p-values, and for "both" the
+        smoothed test reports the larger.
     replications : int
         The number of frontiers, or of bootstrap samples.
     bandwidth : float, optional
@@ -131,17 +132,20 @@ def _calibrated(
     require_inefficiency(restricted.distances, "the test")
     # Returns to scale belong to the technology, so the user's orientation says nothing about the side that wastes.
     frontiers = replace(frontiers_of(variable, free.measure, free.z), orientation=None)
-    effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null])
+    effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null], every_side=True)
+    # Wasted inputs pass for decreasing returns, and can do so convincingly. So the two sides count alike.
+    pvalues = dict(zip(effects.chances, effects.pvalues(), strict=True))
     statistic, drawn = effects.largest()
     facts: dict[str, object] = {
         **spec.facts(),
         "Waste lies in": effects.describe_sides(),
         "Null hypothesis": f"{NULLS[null]} returns to scale",
         "Statistic": "the largest elasticity against the null, in standard errors",
+        "p-value if the waste is in": ", ".join(f"{side}s {pvalue:.3f}" for side, pvalue in pvalues.items()),
     }
     return HypothesisTest(
         statistic,
-        effects.pvalue(),
+        round(float(np.mean(list(pvalues.values()))), 12),
         TITLE,
         facts,
         _means(restricted, free, null),

@@ -22,9 +22,7 @@ from pyfrontier.technology.hull import Convex
 
 DEFAULT_REPLICATIONS = {"calibrated": 1000, "smoothed": 2000, "subsample": 2000}
 CALIBRATED = "calibrated (frontiers drawn from a Bayesian model)"
-UNDERCOVERS = (
-    "These intervals are for reproducing published work, and cover less than they claim. The default's do not."
-)
+UNDERCOVERS = "These intervals cover less than they claim. Use the default, unless you reproduce published work."
 
 
 @dataclass(frozen=True)

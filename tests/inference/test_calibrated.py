@@ -100,10 +100,22 @@ def test_a_level_is_printed_in_full_and_an_alpha_is_refused():
 
 
 def test_the_mean_gap_ratio_of_groups_that_share_a_technology_may_be_one():
-    result = pf.metafrontier(F, sample(2, 80), group="half", orientation="output").bootstrap(100, n_jobs=1)
+    result = pf.metafrontier(F, sample(2, 80), group="half", orientation="output").bootstrap(n_jobs=1)
     assert result.mean["low"] < result.mean["high"] == pytest.approx(1)
 
 
 def test_an_efficient_unit_that_does_without_an_input_may_be_truly_efficient():
     fit = pf.dea("LNSUM + DBSUM + INCSUM ~ STEXP + FASUM + INPSUM", pf.load("banks"), id="bank", orientation="output")
     assert fit.bootstrap(20).low[247] == 1
+
+
+def test_intervals_cover_a_frontier_of_bottlenecks_over_a_wide_range_of_mixes():
+    covered, errors = [], []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x, truth = rng.uniform(1, 20, (300, 3)), np.exp(np.abs(rng.normal(0, 0.35, 300)))
+        data = pd.DataFrame(x, columns=list("abc")).assign(y=x.min(axis=1) ** 0.8 / truth)
+        result = pf.dea("y ~ a + b + c", data, orientation="output").bootstrap(100, n_jobs=1)
+        covered.append(((result.low <= truth) & (truth <= result.high)).mean())
+        errors.append(np.sqrt(np.mean(np.log(result.corrected / truth) ** 2)))
+    assert np.mean(covered) > 0.92 and np.mean(errors) < 0.035

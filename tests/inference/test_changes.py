@@ -63,3 +63,13 @@ def test_a_sequential_frontier_never_falls_back():
     data = panel(0, 20).eval("year = 1 - year")
     result = pf.malmquist(F, data, **KEYS, reference="sequential").bootstrap(20, n_jobs=1)
     assert (result.part("technical_change").low >= 1 - 1e-9).all()
+
+
+def test_intervals_cover_the_true_index_when_the_frontier_has_a_kink():
+    covered = []
+    for seed in range(8):
+        data = panel(seed, 60).assign(y=lambda d: 1.1 ** d["year"] * np.minimum(d["x1"], d["x2"]) * d["efficiency"])
+        before, after = data["efficiency"].to_numpy().reshape(2, -1)
+        result = pf.malmquist(F, data, **KEYS).bootstrap(100, n_jobs=1)
+        covered.append(((result.low <= 1.1 * after / before) & (1.1 * after / before <= result.high)).mean())
+    assert np.mean(covered) > 0.88

@@ -33,7 +33,7 @@ def test_the_chain_finds_the_posterior_of_a_flat_frontier_with_half_normal_ineff
     terms = Terms(np.ones((1, n)), np.zeros((1, n)), np.ones((1, n)), np.array([1]))
     state, drawn = State.start(terms, np.array([0.1]), below_best + 0.1), []
     for _ in range(4000):
-        advance(state, terms, shapes(), 5, False, False, rng)
+        advance(state, terms, shapes(), 5, False, rng)
         drawn.append((state.coefficients[0], 1 / state.rate[0]))
     expected = [np.average(part, weights=posterior) for part in (height, mean)]
     assert np.mean(drawn, axis=0) == pytest.approx(expected, rel=0.08)

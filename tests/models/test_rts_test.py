@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import pyfrontier as pf
@@ -68,3 +69,14 @@ def test_options_and_data_that_cannot_work():
         pf.rts_test("power ~ fuel", plants(1.0), method="calibrated", bandwidth=0.1)
     with pytest.raises(pf.FrontierError, match="the same size"):
         pf.rts_test("power ~ one", plants(1.0) | {"one": np.ones(150)})
+
+
+def test_wasted_inputs_in_two_clusters_of_sizes_do_not_pass_for_decreasing_returns():
+    pvalues = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        x, mix = rng.choice([6.0, 40.0], (100, 1)) * rng.uniform(0.7, 1.4, (100, 2)), rng.uniform(0.2, 1, (100, 3))
+        y = x.min(axis=1, keepdims=True) * mix / np.linalg.norm(mix, axis=1, keepdims=True)
+        data = pd.DataFrame(np.c_[x * np.exp(np.abs(rng.normal(0, 0.35, (100, 1)))), y], columns=list("abpqr"))
+        pvalues.append(pf.rts_test("p + q + r ~ a + b", data, replications=99, n_jobs=1).pvalue)
+    assert np.median(pvalues) > 0.05

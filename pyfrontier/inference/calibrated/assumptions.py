@@ -17,7 +17,8 @@ from pyfrontier.technology.base import Estimator, Points
 MOST_LIFT = 3.0  # that one point may cause, summed over the units, as a multiple of their mean inefficiency
 MOST_ROUNDS = 20
 PROBES = 20  # units at which each frontier's remaining lift is measured
-PULL_BACK = 1.5  # as a multiple of that lift
+PULL_BACK = 3.0  # the most, as a multiple of that lift
+MOST_PULL = 4.0  # and as a multiple of the draws' standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,11 @@ class Assumptions:
     z: Floats
     is_unit: Bools
 
-    def imposed(self, distances: Floats, wanted: Bools, rng: np.random.Generator) -> Floats:
-        """A stack of the `wanted` points, moved by their distances as far as the assumptions allow."""
+    def imposed(self, distances: Floats, wanted: Bools, caution: Floats, rng: np.random.Generator) -> Floats:
+        """A stack of the `wanted` points, moved by their distances as far as the assumptions allow.
+
+        Nobody knows how much of the lift is error, so each frontier takes a share `caution` of the most pull back.
+        """
         trust = self._trust(distances)
         is_present, stand_in = wanted & (trust > 0), self.z[self.is_unit.argmax()]
         movable = trust * self.side.has_place(self.z)
@@ -44,7 +48,7 @@ class Assumptions:
             # A copy of a unit changes no technology, so it fills the place of a point that is left out.
             return np.where(is_present[:, :, None], self.side.improved(self.z, kept), stand_in)
 
-        return moved(self._pull_back(distances, moved(np.zeros(len(distances))), rng))
+        return moved(caution * self._pull_back(distances, moved(np.zeros(len(distances))), rng))
 
     def _trust(self, distances: Floats) -> Floats:
         """For each point, the share of its distance to keep. It is halved while the point lifts the frontier too far.
@@ -70,7 +74,7 @@ class Assumptions:
         # Where the estimated frontier itself stands above most draws, the lift is in the data and must stay.
         in_the_data = np.maximum(self._estimated[probes] - drawn.mean(axis=0), 0.0)
         lift = np.maximum(spanned - drawn - in_the_data, 0.0).mean(axis=1)
-        return np.minimum(PULL_BACK * lift, drawn.std(axis=0).mean())
+        return np.minimum(PULL_BACK * lift, MOST_PULL * drawn.std(axis=0).mean())
 
     @cached_property
     def _units(self) -> Floats:

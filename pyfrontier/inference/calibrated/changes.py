@@ -13,7 +13,7 @@ import pandas as pd
 from pyfrontier.core.arrays import Columns, Floats, Ints
 from pyfrontier.core.replication import Replicator
 from pyfrontier.inference.calibrated.coordinates import Side
-from pyfrontier.inference.calibrated.frontiers import Frontiers, FurtherPoints
+from pyfrontier.inference.calibrated.frontiers import Beliefs, Frontiers, FurtherPoints
 from pyfrontier.inference.calibrated.scores import chain_length, frontiers_of
 from pyfrontier.inference.resampling import against_samples
 from pyfrontier.measures.panel import Panel
@@ -24,7 +24,10 @@ from pyfrontier.technology.base import Estimator, Points
 from pyfrontier.technology.hull import Convex
 
 # Between the errors of successive frontiers. Even unrelated samples share the error of the model's prior.
-LEAST_CORRELATION, MOST_CORRELATION = 0.4, 0.9
+LEAST_CORRELATION, MOST_CORRELATION = 0.65, 0.95
+# An index depends on the frontiers' slopes alone, and a true slope of zero lies at the very edge of what a drawn
+# frontier can have. So the index's draws are spread about their mean by this factor.
+WIDENING = 1.3
 
 
 def true_changes(spec: Specification, change: Change, points: Points, count: int, seeds: Replicator) -> Columns:
@@ -32,9 +35,15 @@ def true_changes(spec: Specification, change: Change, points: Points, count: int
     order = spec.netputs.canonical_order
     rows = [order[members] for members in rows_by_code(change.panel.period[order])]
     pooled = frontiers_of(spec, change.measure, spec.netputs.z[order])
-    task = partial(_change_chain, PanelFrontiers(change.panel, rows, points.z, pooled), change, points, count)
+    # The cone of constant returns round a VRS technology rests on its most productive size, which may be unseen.
+    needs_cone = change.with_scale and getattr(pooled.estimator, "rts", None) == "vrs"
+    frontiers = PanelFrontiers(change.panel, rows, points.z, pooled, always_beyond=needs_cone)
+    task = partial(_change_chain, frontiers, change, points, count)
     chains = seeds.run(task, count, chain_length(count), "replications", compiled=True)
-    return {name: np.concatenate([chain[name].T for chain in chains]) for name in chains[0]}
+    draws = {name: np.concatenate([chain[name].T for chain in chains]) for name in chains[0]}
+    index = np.ma.masked_invalid(draws[change.name])
+    draws[change.name] += (WIDENING - 1) * (index - index.mean(axis=0)).filled(0.0)
+    return draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +54,17 @@ class PanelFrontiers:
     rows: list[Ints]  # of each period, in the canonical order
     z: Floats
     pooled: Frontiers
+    always_beyond: bool  # whether even a measure along the wasting side's rays needs points beyond the sample
 
     def draw(self, side: Side, count: int, rng: np.random.Generator) -> list[Floats]:
         """For each period, a stack of `count` sets of points that span its technology."""
-        reach = rng.random(count)
+        beliefs = Beliefs.drawn(count, rng)
         periods = [self.pooled.of_units(self.z[rows]) for rows in self.rows]
         further = [self._further_points(t, frontiers, side, rng) for t, frontiers in enumerate(periods)]
         points = [np.vstack([frontiers.z, more.z]) for frontiers, more in zip(periods, further, strict=True)]
         distances = self._tied_distances(periods, side, points, count, rng)
         return [
-            frontiers.spanning(side, more, drawn, reach, rng)
+            frontiers.spanning(side, more, drawn, beliefs, rng)
             for frontiers, more, drawn in zip(periods, further, distances, strict=True)
         ]
 
@@ -62,7 +72,9 @@ class PanelFrontiers:
         """The units of the periods before and after t, which its frontier may judge, and any unseen ones."""
         neighbours = self.z[np.concatenate([*self.rows[max(t - 1, 0) : t], *self.rows[t + 1 : t + 2]])]
         further = FurtherPoints.certain(neighbours[side.has_place(neighbours)])
-        return further if frontiers.is_along_rays(side) else further.joined(frontiers.unseen_units(side, rng))
+        if frontiers.is_along_rays(side) and not self.always_beyond:
+            return further
+        return further.joined(frontiers.unseen_units(side, rng))
 
     def _tied_distances(
         self, periods: list[Frontiers], side: Side, points: list[Floats], count: int, rng: np.random.Generator

@@ -9,7 +9,7 @@ import numpy as np
 from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.formula import Design
 from pyfrontier.technology.base import Points, Technology
-from pyfrontier.technology.pilot.coordinates import Roles, relative_amounts
+from pyfrontier.technology.pilot.coordinates import SMALL_SHARE, Roles, relative_amounts
 
 
 class Coordinates(NamedTuple):
@@ -53,8 +53,9 @@ class Side:
         amounts = self.amounts(z)
         return np.asarray(amounts[:, self.scaled].any(axis=1) & amounts[:, self.held].any(axis=1))
 
-    def coordinates(self, z: Floats) -> Coordinates:
-        found, roles = self._roles.coordinates(self.amounts(z).T), self._roles
+    def coordinates(self, z: Floats, small_share: float = SMALL_SHARE) -> Coordinates:
+        """An input's mix is a log above `small_share` of the unit's mean input, and linear below it."""
+        found, roles = self._roles.coordinates(self.amounts(z).T, small_share), self._roles
         input_mix, output_mix, others = np.split(found.mix.T, np.cumsum([roles.inputs.sum(), roles.outputs.sum()]), 1)
         input_imbalance = input_mix.mean(axis=1)
         input_size = found.input_size + input_imbalance

@@ -10,6 +10,7 @@ from pyfrontier.core.arrays import Bools, Floats
 from pyfrontier.core.errors import DegenerateFitError
 from pyfrontier.formula import Design
 from pyfrontier.inference.calibrated.assumptions import Assumptions
+from pyfrontier.inference.calibrated.chain import drawn_distances
 from pyfrontier.inference.calibrated.coordinates import Side
 from pyfrontier.inference.calibrated.model import FrontierModel
 from pyfrontier.technology.base import Estimator, Points
@@ -21,6 +22,8 @@ WIDEST_JITTER = 3.0  # as a multiple of Scott's bandwidth
 RESIZED = 100
 LONGEST_STEP = 3.0  # as a multiple of the unit's own inefficiency plus the mean
 
+# The rival models' coordinates. Bottlenecks are flat in nearly pure logs, and substitutes in nearly pure shares.
+SMALL_SHARES = (0.03, 0.2, 0.7)
 TRUST_IN_ORIENTATION = 6.0  # evidence that the other side needs to be as likely as the one that the user chose
 
 NO_UNITS = (
@@ -41,6 +44,17 @@ class FurtherPoints(NamedTuple):
 
     def joined(self, others: "FurtherPoints") -> "FurtherPoints":
         return FurtherPoints(np.vstack([self.z, others.z]), np.append(self.remoteness, others.remoteness))
+
+
+class Beliefs(NamedTuple):
+    """What the data cannot settle, and so each frontier draws for itself. Both are uniform from 0 to 1."""
+
+    reach: Floats  # how far the technology goes on past the sample
+    caution: Floats  # how much of the lift that the assumptions cause is error
+
+    @classmethod
+    def drawn(cls, count: int, rng: np.random.Generator) -> "Beliefs":
+        return cls(rng.random(count), rng.random(count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,39 +97,39 @@ class Frontiers:
         """
         unseen = self.unseen_units(side, rng) if beyond else FurtherPoints.certain(self.z[:0])
         distances = self.distances_at(side, np.vstack([self.z, unseen.z]), count, rng)
-        return self.spanning(side, unseen, distances, rng.random(count), rng)
+        return self.spanning(side, unseen, distances, Beliefs.drawn(count, rng), rng)
 
     def distances_at(self, side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Draws x points: the log distances to `count` frontiers of the model alone, which need not be convex.
 
         A point that has no place gets zero.
         """
-        in_sample, placed = self._in_sample(side), side.has_place(points)
-        coordinates, n = side.coordinates(np.vstack([self.z[in_sample], points[placed]])), int(in_sample.sum())
-        model = FrontierModel.of(coordinates, n, side.orientation, self._constant_returns)
-        if self.setting is not None:
-            model = model.given(self.setting[in_sample])
+        placed = side.has_place(points)
+        models = [self._model(side, points[placed], small_share) for small_share in SMALL_SHARES]
         distances = np.zeros((count, len(points)))
-        distances[:, placed] = model.distances(count, rng)[:, n:]
+        distances[:, placed] = drawn_distances(models, count, rng)[:, models[0].n :]
         return distances
 
     def spanning(
-        self, side: Side, further: FurtherPoints, distances: Floats, reach: Floats, rng: np.random.Generator
+        self, side: Side, further: FurtherPoints, distances: Floats, beliefs: Beliefs, rng: np.random.Generator
     ) -> Floats:
-        """The stack of the units and the `further` points, each moved by its drawn distance.
-
-        Nobody knows how far the technology reaches past the sample, so each frontier has a `reach` of its own.
-        """
+        """The stack of the units and the `further` points, each moved by its drawn distance."""
         z = np.vstack([self.z, further.z])
         is_unit = np.append(self._in_sample(side), np.zeros(len(further.z), bool))
-        in_reach = np.append(np.zeros(len(self.z)), further.remoteness) <= reach[:, None]
-        return Assumptions(self.estimator, side, z, is_unit).imposed(distances, in_reach, rng)
+        in_reach = np.append(np.zeros(len(self.z)), further.remoteness) <= beliefs.reach[:, None]
+        return Assumptions(self.estimator, side, z, is_unit).imposed(distances, in_reach, beliefs.caution, rng)
 
     def unseen_units(self, side: Side, rng: np.random.Generator) -> FurtherPoints:
         """Units that the sample might have held."""
         z = self.z[self._in_sample(side)]
         waste = side.log_distance(self.estimator.fit(z), Points(z))
         return _jittered(side, z, rng).joined(_resized(side, z, waste, rng))
+
+    def _model(self, side: Side, points: Floats, small_share: float) -> FrontierModel:
+        in_sample = self._in_sample(side)
+        coordinates = side.coordinates(np.vstack([self.z[in_sample], points]), small_share)
+        model = FrontierModel.of(coordinates, int(in_sample.sum()), side.orientation, self._constant_returns)
+        return model if self.setting is None else model.given(self.setting[in_sample])
 
     def _in_sample(self, side: Side) -> Bools:
         in_sample = side.has_place(self.z) & ~self.outliers

@@ -43,5 +43,5 @@ def shapes() -> Shapes:
         mean = mass @ e / integral
         linear += np.clip((mean - 1) / (mass @ e**2 / integral - mean**2), -1.0, 1.0)
 
-    log_prior = -np.abs(power - 0.4) / 0.6 - quadratic
+    log_prior = -np.abs(power - 0.6) - 1.5 * quadratic
     return Shapes(power, linear, quadratic, np.log(integral), log_prior)

@@ -4,13 +4,13 @@ Every term is multiplied by the prior scale of its coefficient, so the constants
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pyfrontier.core.arrays import Floats
 from pyfrontier.inference.calibrated.coordinates import Coordinates
-from pyfrontier.inference.calibrated.inefficiency import shapes
-from pyfrontier.inference.calibrated.sampler import State, Terms, advance
+from pyfrontier.inference.calibrated.sampler import Terms
 
 # Standard deviations of the linear part's coefficients, about constant returns and equal weights.
 INTERCEPT = 10.0
@@ -21,8 +21,8 @@ OUTPUT_IMBALANCE = 0.5  # 0 is a straight trade-off between outputs, and -0.5 a 
 OTHERS = 0.5
 SHARE_SCALE = 2.0  # makes the outputs' shares vary about as much as their logs
 # Scales of the curves' amplitudes, and the most terms that each has.
-SIZE_CURVE, SIZE_TERMS = 0.015, 6
-JOINT_CURVE, JOINT_TERMS = 0.02, 16
+SIZE_CURVE, SIZE_TERMS = 0.03, 15
+JOINT_CURVE, JOINT_TERMS = 0.04, 30
 KNOTS = 60
 # Standard deviations of a plane's slopes, and of its level as a multiple of its rise across the sample.
 PLANE_SLOPE = 0.6
@@ -32,9 +32,13 @@ MEAN_BY_SIZE = 0.15
 MEAN_BY_MIX = 0.05
 MEAN_BY_SETTING = 0.4  # shared among the setting's variables
 
-RIDGE = 0.05  # a usual variance of inefficiency, for the regressions that start a chain and define size
-SWEEPS_TO_SETTLE = 300  # and one more for every two units
-SWEEPS_BETWEEN_DRAWS = 8
+RIDGE = 0.05  # a usual variance of inefficiency, for the model's own regressions
+
+
+class Curve(NamedTuple):
+    place: Floats  # points x the coordinates that it is a function of
+    scale: float
+    most_terms: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,7 @@ class FrontierModel:
     n: int
     productivity: Floats
     terms: Terms
+    unbuilt: tuple[Curve, ...]  # the curves that `terms` lacks so far. They take most of the time to build
 
     @classmethod
     def of(cls, points: Coordinates, n: int, orientation: str, constant_returns: bool) -> "FrontierModel":
@@ -60,55 +65,36 @@ class FrontierModel:
         linear = np.c_[INTERCEPT * ones, _components(slopes, n)]
 
         # A better measure of size weighs the held variables as a regression does.
-        effect = of_held @ _ridge(slopes[:n], productivity[:n])[: of_held.shape[1]]
+        effect = of_held @ ridge(slopes[:n], productivity[:n])[: of_held.shape[1]]
         weighted_size = (size + effect if orientation == "output" else size - effect)[:, None]
         place = _components(np.c_[free_size, mixes], n)
         curves = []
         if place.shape[1] > 1 or constant_returns:
-            curves.append(JOINT_CURVE * _spline(place, linear, n)[:, :JOINT_TERMS])
+            curves.append(Curve(place, JOINT_CURVE, JOINT_TERMS))
         if not constant_returns:
-            curves.append(SIZE_CURVE * _spline(weighted_size, linear, n)[:, :SIZE_TERMS])
+            curves.append(Curve(weighted_size, SIZE_CURVE, SIZE_TERMS))
 
         plane = PLANE_SLOPE * np.c_[PLANE_LEVEL * np.sqrt((place[:n] ** 2).sum() / n) * ones, place]
         mean = np.c_[ones, MEAN_BY_SIZE * _standardised(weighted_size, n), MEAN_BY_MIX * _standardised(mixes, n)]
-        curve_starts = np.cumsum([part.shape[1] for part in (linear, *curves)])
-        return cls(n, productivity, Terms(np.hstack([linear, *curves]).T, plane.T, mean.T, curve_starts))
+        return cls(n, productivity, Terms(linear.T, plane.T, mean.T, np.array([linear.shape[1]])), tuple(curves))
+
+    def with_curves(self) -> "FrontierModel":
+        linear = self.terms.smooth.T
+        parts = [linear, *(scale * _spline(place, linear, self.n)[:, :most] for place, scale, most in self.unbuilt)]
+        terms = self.terms._replace(smooth=np.hstack(parts).T, curve_starts=np.cumsum([len(part.T) for part in parts]))
+        return replace(self, terms=terms, unbuilt=())
+
+    def sample_terms(self) -> Terms:
+        smooth, plane, mean = (part[:, : self.n].copy() for part in self.terms[:3])
+        return Terms(smooth, plane, mean, self.terms.curve_starts)
 
     def given(self, setting: Floats) -> "FrontierModel":
         """The model in which mean inefficiency also follows the columns of `setting`, which are standardised."""
         rows = MEAN_BY_SETTING / np.sqrt(max(setting.shape[1], 1)) * setting[: self.n].T
         return replace(self, terms=self.terms._replace(mean=np.vstack([self.terms.mean[:, : self.n], rows])))
 
-    def distances(self, count: int, rng: np.random.Generator) -> Floats:
-        """Draws x points: the log distance to each of `count` frontiers from one Markov chain."""
-        smooth, plane, mean, curve_starts = self.terms
-        sample = Terms(smooth[:, : self.n].copy(), plane[:, : self.n].copy(), mean[:, : self.n].copy(), curve_starts)
-        state = self._start(sample)
-        # The planes go first, because a curve that has bent round a kink is slow to give it up.
-        settle = SWEEPS_TO_SETTLE + self.n // 2
-        advance(state, sample, shapes(), settle // 3, False, False, rng)
-        advance(state, sample, shapes(), settle // 6, True, False, rng)
-        advance(state, sample, shapes(), settle // 2, True, True, rng)
 
-        heights, terms_in_part = np.empty((count, len(self.productivity))), np.diff(curve_starts, prepend=0)
-        for k in range(count):
-            advance(state, sample, shapes(), SWEEPS_BETWEEN_DRAWS, True, True, rng)
-            amplitudes = np.repeat(np.append(1.0, state.amplitudes), terms_in_part)
-            heights[k] = (amplitudes * state.coefficients) @ smooth + (state.planes @ plane).min(axis=0)
-        return heights - self.productivity
-
-    def _start(self, sample: Terms) -> State:
-        """A regression, lifted just above every unit."""
-        linear, productivity = sample.smooth[: sample.curve_starts[0]].T, self.productivity[: self.n]
-        coefficients = np.zeros(len(sample.smooth))
-        coefficients[: linear.shape[1]] = _ridge(linear, productivity)
-        below = coefficients @ sample.smooth - productivity
-        lift = 0.01 - below.min()
-        coefficients[0] += lift / INTERCEPT
-        return State.start(sample, coefficients, below + lift)
-
-
-def _ridge(terms: Floats, values: Floats) -> Floats:
+def ridge(terms: Floats, values: Floats) -> Floats:
     return np.asarray(np.linalg.solve(terms.T @ terms + RIDGE * np.eye(terms.shape[1]), terms.T @ values), float)
 
 
@@ -139,4 +125,5 @@ def _spline(place: Floats, linear: Floats, n: int) -> Floats:
     variances, weights = np.linalg.eigh(projection @ between**3 @ projection)
     kept = variances > max(1e-6 * variances.max(), 1e-9)
     terms = cdist(place, knots) ** 3 @ (weights[:, kept] / np.sqrt(variances[kept] * between.mean()))
-    return _components(terms - linear @ np.linalg.lstsq(linear[:n], terms[:n], rcond=1e-12)[0], n)
+    # Least squares would give nearly collinear terms huge coefficients, and points off the sample huge heights.
+    return _components(terms - linear @ ridge(linear[:n], terms[:n]), n)

@@ -20,6 +20,7 @@ from pyfrontier.inference.calibrated.inefficiency import HALF_NORMAL, SOFTENING,
 
 PLANES = 5
 USUAL_MEAN = 0.25  # the prior's centre for mean inefficiency
+FIRST_AMPLITUDE = 0.3  # of a curve, when a chain starts
 NO_CEILING = 1e30
 WINDOW = 4.0  # the width of a slice sampler's first interval, in prior standard deviations
 
@@ -51,7 +52,7 @@ class State(NamedTuple):
         n = len(inefficiency)
         return cls(
             coefficients=coefficients,
-            amplitudes=np.full(len(terms.curve_starts) - 1, 0.3),
+            amplitudes=np.full(len(terms.curve_starts) - 1, FIRST_AMPLITUDE),
             planes=np.zeros((PLANES, len(terms.plane))),
             mean_coefficients=np.append(np.log(inefficiency.mean() / USUAL_MEAN), np.zeros(len(terms.mean) - 1)),
             shape=np.array([HALF_NORMAL]),
@@ -66,10 +67,8 @@ Density = tuple[float, float, float]  # the power, the linear and the quadratic 
 
 
 @kernel
-def advance(
-    state: State, terms: Terms, shapes: Shapes, sweeps: int, curves: bool, learn_shape: bool, rng: Generator
-) -> None:
-    """Move every parameter `sweeps` times. The curves and the shape can be held still while a chain settles."""
+def advance(state: State, terms: Terms, shapes: Shapes, sweeps: int, learn_shape: bool, rng: Generator) -> None:
+    """Move every parameter `sweeps` times. The shape can be held still while a chain settles."""
     for _ in range(sweeps):
         if learn_shape:
             _move_shape(state, shapes, rng)
@@ -78,11 +77,11 @@ def advance(
         _move_rates(state, terms.mean, 0, density, rng)
         _move_rates(state, terms.mean, int(rng.random() * len(terms.mean)), density, rng)
         _move_planes(state, terms.plane, density, rng)
-        _move_smooth_part(state, terms, curves, density, rng)
+        _move_smooth_part(state, terms, density, rng)
 
 
 @subroutine
-def _move_smooth_part(state: State, terms: Terms, curves: bool, density: Density, rng: Generator) -> None:
+def _move_smooth_part(state: State, terms: Terms, density: Density, rng: Generator) -> None:
     u, rate, coefficients, starts = state.inefficiency, state.rate, state.coefficients, terms.curve_starts
     ceiling, curve = state.work[0], state.work[1]
     for i in range(len(u)):
@@ -91,8 +90,6 @@ def _move_smooth_part(state: State, terms: Terms, curves: bool, density: Density
     for j in range(starts[0]):
         move, fit = _slide(u, terms.smooth[j], 1.0, ceiling, rate, density, fit, coefficients[j], rng)
         coefficients[j] += move
-    if not curves:
-        return
 
     for c in range(len(state.amplitudes)):
         amplitude = state.amplitudes[c]

@@ -40,11 +40,11 @@ class Roles(NamedTuple):
     def scaled(self, side: str) -> Bools:
         return self.outputs if side == "output" else self.inputs
 
-    def coordinates(self, amounts: Floats) -> Coordinates:
+    def coordinates(self, amounts: Floats, small_share: float = SMALL_SHARE) -> Coordinates:
         x, y = amounts[self.inputs], amounts[self.outputs]
         mean_input, total_output = x.sum(axis=0) / len(x), y.sum(axis=0)
         # Output falls steeply as an input runs out, but hardly changes as another output does. Hence logs for one only.
-        input_mix, output_mix = np.arcsinh(x / mean_input / SMALL_SHARE), y / total_output
+        input_mix, output_mix = np.arcsinh(x / mean_input / small_share), y / total_output
         others = np.log(amounts[self.others] + self.offset[:, None])
         scarcity = np.exp(COMPLEMENTARITY * (input_mix.sum(axis=0) / len(x) - input_mix))
         imbalance = [-np.log(scarcity.sum(axis=0)) / COMPLEMENTARITY, np.log((output_mix**2).sum(axis=0))]
