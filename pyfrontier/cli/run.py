@@ -103,7 +103,9 @@ class Job:
             return self._give_table(self.table, result.tables(self.table)[self.table], result.summary())
         if self.output is not None:
             result.save(self.output)
-        return "\n\n".join(_text(each.summary()) for each in (fit, bootstrap) if each is not None)
+        if bootstrap is None or self.ddf is not None:  # the fit's summary has the distances of another direction
+            return _text(result.summary())
+        return "\n\n".join(_text(each.summary()) for each in (fit, bootstrap))
 
     def _check(self) -> None:
         """Before any work is done."""

@@ -81,7 +81,7 @@ def _parsed(column: pd.Series, labels: pd.Index) -> pd.Series:
     if text.any():
         raise DataError(
             f"Column {column.name!r} holds text, such as {cells[text].iloc[0]!r}, for {name_units(labels[text])}. "
-            "Replace it with a number or a missing value, or leave the column out of the formula."
+            "Replace it with a number or a missing value, or leave the column out. Categories need columns of 0 and 1."
         )
     return parsed
 

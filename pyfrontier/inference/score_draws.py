@@ -8,12 +8,13 @@ import numpy as np
 
 from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 
-# In simulations, true scores fall in the draws' better tail less often than they should, and in the worse tail about as
-# often. So that end of an interval is the quantile whose normal score is this share of the usual one.
-BETTER_TAIL = 0.75
-# In a larger sample than this the draws are so close that the model's own error counts, and it lies on that side.
+# The prior is broad enough for awkward frontiers, so on most the draws' own quantiles cover more than they claim. The
+# ends of an interval are therefore the quantiles whose normal scores are these shares of the usual one.
+BETTER_TAIL, WORSE_TAIL = 0.7, 0.95
+# In a larger sample than this the draws are so close that the model's own error counts, and it lies on the better side.
 LARGE_SAMPLE = 200
 WIDEST_TAIL = 1.5
+WINSORISED = 0.05  # in each tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,23 +28,25 @@ class ScoreDraws:
     best: Floats | None = None  # that no true value can pass, such as DEA's own score
     is_ratio: bool = False  # whether means are geometric
     better_tail: float = 1.0
-    # Where the truth may be `best` exactly, as a gap ratio is 1 for groups with one technology. A mean of such draws
-    # never reaches that, so its interval is told to. It is 1 or 0 for a unit, and the share of its units for a mean.
+    worse_tail: float = 1.0
+    # Where the truth may be `best` exactly, as for an efficient unit, or the gap ratio of groups with one technology.
+    # Draws seldom reach that, so the interval is told to. For a unit it is 1 or 0, and for a mean their share.
     may_be_best: Floats | None = None
 
     @classmethod
     def of(cls, estimate: Floats, draws: Floats, higher_is_better: bool, best: Floats | None = None) -> "ScoreDraws":
-        """With the mean of the draws as the corrected score."""
+        """The corrected score is the mean of the draws, winsorised so that a few wild ones cannot carry it off."""
         if best is not None:  # rounding aside, no draw passes it
             draws = np.minimum(draws, best) if higher_is_better else np.maximum(draws, best)
-        return cls(estimate, draws, draws.mean(axis=0), higher_is_better, best)
+        low, high = np.quantile(draws, [WINSORISED, 1 - WINSORISED], axis=0, method="closest_observation")
+        return cls(estimate, draws, np.clip(draws, low, high).mean(axis=0), higher_is_better, best)
 
     @classmethod
     def of_scores(cls, estimate: Floats, draws: Floats, higher_is_better: bool, envelops: bool) -> "ScoreDraws":
         """For distances to drawn frontiers. Those hold the technology of an estimator that `envelops`."""
         found = cls.of(estimate, draws, higher_is_better, best=estimate if envelops else None)
         growth = np.sqrt(max(len(estimate) / LARGE_SAMPLE, 1.0))
-        return replace(found, better_tail=min(BETTER_TAIL * growth, WIDEST_TAIL))
+        return replace(found, better_tail=min(BETTER_TAIL * growth, WIDEST_TAIL), worse_tail=WORSE_TAIL)
 
     def exponential(self) -> "ScoreDraws":
         """The ratios of which these are the logs."""
@@ -52,13 +55,15 @@ class ScoreDraws:
 
     def interval(self, level: float) -> tuple[Floats, Floats]:
         """With two tails, or with one for a unit whose draws crowd against its best value."""
-        tail, normal = (1 - level) / 2, NormalDist()
-        better, worse = self._quantiles(normal.cdf(self.better_tail * normal.inv_cdf(tail)), 1 - tail)
+        normal = NormalDist()
+        two_tailed, one_tailed = normal.inv_cdf((1 + level) / 2), normal.inv_cdf(level)
+        scores = (-self.better_tail * two_tailed, self.worse_tail * two_tailed, self.worse_tail * one_tailed)
+        better, worse, only_end = self._quantiles(*map(normal.cdf, scores))
         if self.best is not None:
             crowded = self._crowded(self.best)
             if self.may_be_best is not None:
                 crowded = crowded | (self.may_be_best > 0.75)
-            better, worse = np.where(crowded, self.best, better), np.where(crowded, self._quantiles(level)[0], worse)
+            better, worse = np.where(crowded, self.best, better), np.where(crowded, only_end, worse)
         return (worse, better) if self.higher_is_better else (better, worse)
 
     def columns(self, name: str, level: float) -> Columns:
@@ -100,4 +105,4 @@ class ScoreDraws:
         """Where the interval from the best value is shorter. One level decides for all, so that intervals nest."""
         better, worse, one_tailed = self._quantiles(0.05, 0.95, 0.9)
         with np.errstate(invalid="ignore"):
-            return np.abs(one_tailed - best) < np.abs(worse - better)
+            return np.abs(one_tailed - best) < (1 + 1e-9) * np.abs(worse - better)  # rounding must not break a tie

@@ -117,12 +117,13 @@ def specify(
     roles: Collection[str] = ("bad", "fixed"),
     also: Sequence[str] = (),
     context: str = "refused",
+    pools: bool = False,
     **assumed: Any,
 ) -> Specification:
     """Read the formula, and choose the estimator and the groups by those of the verb's `options` that name them.
 
     All the options show in the call; `assumed` are those that the verb settles itself. `roles` are the roles that it
-    honours, and `also` the further columns that it reads.
+    honours, and `also` the further columns that it reads. A verb that `pools` deals with repeated ids itself.
     """
     by = options.get("by")
     columns = also if by is None else [*also, by]
@@ -135,7 +136,7 @@ def specify(
         shown.pop("disposal", None)
     estimator = choose_estimator(units.design, solver, **assumptions, **assumed)
     spec = Specification(call_text(verb, formula, **shown), units, estimator, by)
-    if "time" not in options:
+    if "time" not in options and not pools:
         warn_of_pooling(units, by, has_by="by" in options)
     return spec
 

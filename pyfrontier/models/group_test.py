@@ -10,6 +10,7 @@ from pyfrontier.core.errors import DataError
 from pyfrontier.core.replication import Replicator, check_replications
 from pyfrontier.formula import Data
 from pyfrontier.inference.calibrated.given_setting import OTHER_SIDE, true_scores_given
+from pyfrontier.inference.clusters import cluster_means, clusters_of, describe
 from pyfrontier.inference.group_means import GroupMeans
 from pyfrontier.inference.resampling import monte_carlo_pvalue, replicate
 from pyfrontier.measures.radial import Radial
@@ -65,7 +66,8 @@ def group_test(
         Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
         much published work, under which it can.
     id : str, optional
-        The column that labels the units; by default the index does.
+        The column that labels the units; by default the index does. If ids repeat, as in a panel, all rows share one
+        frontier, and each id counts once, with its mean score.
     seed : int, optional
         For the random numbers. None draws a fresh one.
     solver : {"auto", "gurobi", "highs"}
@@ -98,14 +100,15 @@ def group_test(
     check_replications(replications)
     options = {"group": group, "method": method, "rts": rts, "orientation": orientation, "disposal": disposal}
     engine, seeds = Solver(solver, n_jobs, progress), Replicator(seed, n_jobs, progress)
-    spec = specify("group_test", formula, data, id, engine, {**options, "seed": seed}, also=[group])
+    spec = specify("group_test", formula, data, id, engine, {**options, "seed": seed}, also=[group], pools=True)
+    clusters = clusters_of(spec.netputs, allowed_for=method == "calibrated")
     codes, labels = spec.netputs.classes(group)
     if len(labels) < 2:
         raise DataError(f"Column {group!r} must hold at least two groups, and every unit has {labels.tolist()[0]!r}.")
     measure, order = Radial(spec.design, orientation), spec.netputs.canonical_order
     scores, codes = spec.evaluate(measure)["efficiency"][order], codes[order]
 
-    groups, beyond = GroupMeans(scores[None], codes, studentised=False), None
+    groups, beyond = GroupMeans(*cluster_means(scores[None], codes, clusters), studentised=False), None
     means = pd.DataFrame({"units": groups.counts, "efficiency": groups.means}, labels)
     if method == "calibrated":
         require_inefficient_unit(measure, scores)
@@ -116,11 +119,11 @@ def group_test(
             )
         dummies = 1.0 * (codes[:, None] == np.arange(1, len(labels)))
         within, beyond = true_scores_given(spec, measure, dummies, FRONTIERS, seeds.sequel())
-        groups = GroupMeans(within, codes, studentised=True)
+        groups = GroupMeans(*cluster_means(within, codes, clusters), studentised=True)
         means["corrected"] = groups.means
     pvalue, null = _permute(groups, replications, seeds)
     if beyond is not None:
-        other = GroupMeans(beyond, codes, studentised=True)
+        other = GroupMeans(*cluster_means(beyond, codes, clusters), studentised=True)
         agree = np.cov(groups.means, other.means)[0, 1] > 0
         pvalue = max(pvalue, _permute(other, replications, seeds)[0]) if agree else 1.0
 
@@ -128,6 +131,7 @@ def group_test(
     difference = f"{mean} where {group} is {labels[1]}, less that where it is {labels[0]}"
     facts: dict[str, object] = {
         **spec.facts(),
+        **describe(spec.netputs, clusters),
         "Null hypothesis": NULLS[method],
         "Statistic": difference if len(labels) == 2 else f"Wald's, for the {mean} of {len(labels)} groups",
     }

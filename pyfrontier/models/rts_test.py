@@ -25,6 +25,7 @@ from pyfrontier.technology.choice import choose_estimator
 
 NULLS = {"crs": "constant", "drs": "non-increasing", "irs": "non-decreasing"}
 REFUTED_BY = {"crs": 0, "drs": 1, "irs": -1}  # the sign of the elasticity of productivity to size; 0 for either
+TEMPERING = 0.25
 TITLE = "Test of returns to scale"
 
 
@@ -63,7 +64,7 @@ def rts_test(
         can reject a true null too often. Giving a `bandwidth` chooses it.
     orientation : {"both", "input", "output"}
         The side of the scores in `means`. Either test rejects far too often if it supposes that the units waste on
-        the wrong side. So the calibrated test reports the mean of the two sides' p-values, and for "both" the
+        the wrong side. So the calibrated test reports a weighted mean of the two sides' p-values, and for "both" the
         smoothed test reports the larger.
     replications : int
         The number of frontiers, or of bootstrap samples.
@@ -96,8 +97,8 @@ def rts_test(
 
     Examples
     --------
-    >>> pf.rts_test("y ~ x1", pf.simulate(exponents=(0.3,)), replications=99).pvalue
-    0.01
+    >>> pf.rts_test("y ~ x1", pf.simulate(exponents=(0.3,)), replications=99).pvalue < 0.05
+    True
     """
     check_choice("null", null, NULLS)
     method = _choose_method(method, bandwidth)
@@ -133,8 +134,9 @@ def _calibrated(
     # Returns to scale belong to the technology, so the user's orientation says nothing about the side that wastes.
     frontiers = replace(frontiers_of(variable, free.measure, free.z), orientation=None)
     effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null], every_side=True)
-    # Wasted inputs pass for decreasing returns, and can do so convincingly. So the two sides count alike.
     pvalues = dict(zip(effects.chances, effects.pvalues(), strict=True))
+    # Wasted inputs can pass for decreasing returns, and convincingly. So the odds between the sides are tempered.
+    weights = np.maximum(list(effects.chances.values()), 1e-12) ** TEMPERING
     statistic, drawn = effects.largest()
     facts: dict[str, object] = {
         **spec.facts(),
@@ -145,7 +147,7 @@ def _calibrated(
     }
     return HypothesisTest(
         statistic,
-        round(float(np.mean(list(pvalues.values()))), 12),
+        round(float(np.average(list(pvalues.values()), weights=weights)), 12),
         TITLE,
         facts,
         _means(restricted, free, null),

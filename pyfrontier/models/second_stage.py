@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyfrontier.core.arrays import Floats
+from pyfrontier.core.arrays import Floats, Ints
 from pyfrontier.core.checks import check_choice, check_count, check_flag
 from pyfrontier.core.entry import entry_point
 from pyfrontier.core.errors import DataError, OptionError
@@ -14,6 +14,7 @@ from pyfrontier.core.replication import Replicator
 from pyfrontier.formula import Data, regressors
 from pyfrontier.inference import double_bootstrap
 from pyfrontier.inference.calibrated.given_setting import OTHER_SIDE, true_scores_given
+from pyfrontier.inference.clusters import clusters_of, describe
 from pyfrontier.inference.mean_regression import EitherFit, MeanFit, fractional_logit, linear
 from pyfrontier.inference.radial_sample import RadialSample, require_inefficiency
 from pyfrontier.inference.uncertainty import Draws, Uncertainty
@@ -106,7 +107,8 @@ def second_stage(
         Of `bad()` outputs. Under the inequality, emitting more never improves a score. "weak" is the equality of
         much published work, under which it can.
     id : str, optional
-        The column that labels the units; by default the index does.
+        The column that labels the units; by default the index does. If ids repeat, as in a panel, all rows share one
+        frontier, and the standard errors are clustered by id.
     seed : int, optional
         For the random numbers. None draws a fresh one.
     solver : {"auto", "gurobi", "highs"}
@@ -144,13 +146,14 @@ def second_stage(
     options = {"model": model, "algorithm": algorithm, "rts": rts, "orientation": orientation, "log": log}
     engine, seeds = Solver(solver, n_jobs, progress), Replicator(seed, n_jobs, progress)
     shown = {**options, "disposal": disposal, "seed": seed}
-    spec = specify("second_stage", formula, data, id, engine, shown, context="required")
+    spec = specify("second_stage", formula, data, id, engine, shown, context="required", pools=True)
+    clusters = clusters_of(spec.netputs, allowed_for=model != "truncated")
     order = spec.netputs.canonical_order
     design, sample = regressors(spec.netputs, data).iloc[order], RadialSample.of(spec, orientation)
     if model == "truncated":
         fit = _truncated(design, sample, algorithm == 2, bool(log), replications, bias_replications, seeds)
     else:
-        fit = _for_the_mean(model, design, spec, sample, bias_replications, seeds)
+        fit = _for_the_mean(model, design, spec, sample, clusters, bias_replications, seeds)
 
     response, direction = _response(model, orientation, bool(log)), "more" if model == "fractional" else "less"
     scores = sample.measure.shephard(fit.distances)[np.argsort(order)]
@@ -169,6 +172,7 @@ def second_stage(
             **spec.netputs.facts(),
             "Response": f"{response}, for {fit.nobs:,} units",
             "Sigma": number(fit.sigma),
+            **describe(spec.netputs, clusters),
             **fit.facts,
         },
         _notes=[
@@ -203,7 +207,13 @@ def _response(model: str, orientation: str, log: bool) -> str:
 
 
 def _for_the_mean(
-    model: str, design: pd.DataFrame, spec: Specification, sample: RadialSample, count: int, seeds: Replicator
+    model: str,
+    design: pd.DataFrame,
+    spec: Specification,
+    sample: RadialSample,
+    clusters: Ints | None,
+    count: int,
+    seeds: Replicator,
 ) -> Fit:
     """The log-linear or the fractional model, on draws of the true distances."""
     require_inefficiency(sample.distances, "the regression")
@@ -217,7 +227,7 @@ def _for_the_mean(
 
     def regress(draws: Floats) -> MeanFit:
         x, drawn = design.to_numpy(), sample.measure.shephard(draws)
-        return fractional_logit(x, 1 / drawn) if model == "fractional" else linear(x, np.log(drawn))
+        return fractional_logit(x, 1 / drawn, clusters) if model == "fractional" else linear(x, np.log(drawn), clusters)
 
     found, facts = regress(scores.within), {"Frontiers drawn": f"{count:,}"}
     if model == "fractional":

@@ -27,6 +27,7 @@ class Layout:
     sizes: Floats
     groups: tuple[Ints, pd.Index] | None  # each row's code, and the labels of the codes
     facts: Mapping[str, object]
+    data_index: pd.Index | None = None  # of the user's table, where its rows are these
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -170,7 +171,8 @@ class Bootstrap(Result):
         Parameters
         ----------
         weights : Series or array
-            A number of at least zero for each row of `to_frame()`, in its order. True and False pick some rows.
+            A number of at least zero for each row of `to_frame()`, in its order. A Series is matched by its labels,
+            which may be the ids or the data's index. True and False pick some rows.
 
         Returns
         -------
@@ -185,7 +187,7 @@ class Bootstrap(Result):
         True
         """
         used = self._layout.table({"corrected": np.zeros(len(self._main.estimate))})["corrected"].notna()
-        return self._mean(_checked_weights(weights, used), "weighted mean")
+        return self._mean(_checked_weights(weights, used, self._layout.data_index), "weighted mean")
 
     def summary(self) -> Summary:
         """The method, the means with their intervals, and the first units."""
@@ -237,7 +239,7 @@ def size_shares(amounts: Floats) -> Floats:
     return (amounts / amounts.sum(axis=0)).mean(axis=1)
 
 
-def _checked_weights(weights: ArrayLike, used: pd.Series) -> Floats:
+def _checked_weights(weights: ArrayLike, used: pd.Series, data_index: pd.Index | None) -> Floats:
     """The weights of the rows that have a score."""
     try:
         values = np.asarray(weights, dtype=float)
@@ -245,10 +247,11 @@ def _checked_weights(weights: ArrayLike, used: pd.Series) -> Floats:
         raise OptionError("weights must be numbers, such as the column data['size'].") from None
     if values.shape != used.shape:
         raise OptionError(f"weights needs a number for each of the {len(used):,} rows of to_frame().")
-    if isinstance(weights, pd.Series) and not weights.index.equals(used.index):
-        has_same_labels = weights.index.is_unique and used.index.isin(weights.index).all()
-        if has_same_labels and weights.index.name == used.index.name:
-            values = weights.loc[used.index].to_numpy(float)
+    if isinstance(weights, pd.Series) and weights.index.is_unique:
+        for index in (used.index, data_index):
+            if index is not None and index.name == weights.index.name and index.isin(weights.index).all():
+                values = weights.loc[index].to_numpy(float)
+                break
     values = values[used.to_numpy()]
     if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
         raise OptionError("weights must be finite, at least zero, and not all zero. Give 0 to leave a unit out.")

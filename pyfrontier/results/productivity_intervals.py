@@ -1,6 +1,7 @@
 """Intervals for a productivity index and its parts."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -63,16 +64,14 @@ def bootstrap_change(
         part = ScoreDraws.of(estimate, _feasible_draws(draws[str(name)], estimate), higher_is_better=True)
         parts[str(name)] = part.exponential() if change.name == "malmquist" else part
 
-    panel = change.panel
-
-    def table(columns: Columns) -> pd.DataFrame:
-        return panel.pairs.assign(**columns)
-
-    facts = {"Fit": spec.call, "Pairs": f"{len(estimates):,}"}
-    layout = Layout(
-        table, _sizes(panel, spec.netputs.z[:, scored_variables(change.measure)]), panel.period_pairs, facts
-    )
+    panel, facts = change.panel, {"Fit": spec.call, "Pairs": f"{len(estimates):,}"}
+    sizes = _sizes(panel, spec.netputs.z[:, scored_variables(change.measure)])
+    layout = Layout(partial(_beside_pairs, panel), sizes, panel.period_pairs, facts)
     return ProductivityBootstrap(level, layout, parts, CALIBRATED, _panel=panel)
+
+
+def _beside_pairs(panel: Panel, columns: Columns) -> pd.DataFrame:
+    return panel.pairs.assign(**columns)
 
 
 def _feasible_draws(draws: Floats, estimate: Floats) -> Floats:

@@ -70,7 +70,7 @@ def unit_layout(spec: Specification, measure: Measure, found: Columns) -> Layout
     else:
         sizes = size_shares(spec.netputs.z[:, scored_variables(measure)])
     facts = {"Fit": spec.call, "Units": spec.netputs.units.count}
-    return Layout(spec.table, sizes, None if spec.by is None else spec.groups, facts)
+    return Layout(spec.table, sizes, None if spec.by is None else spec.groups, facts, spec.netputs.units.index)
 
 
 def scored_variables(measure: Measure) -> Bools:
@@ -96,10 +96,9 @@ def _calibrated(
             parts[name] = ScoreDraws.of_scores(
                 found[name], draws[:, :, k], measure.higher_is_better, spec.estimator.envelops
             )
-    # Smoothness says nothing of what can be made without an input, so there the best units seen may be the best.
-    lacks_input = (spec.netputs.z[:, spec.design.is_input] == 0).any(axis=1)
-    if (may_be_best := lacks_input & (found[measure.name] == measure.on_frontier)).any():
-        parts[measure.name] = replace(parts[measure.name], may_be_best=1.0 * may_be_best)
+    # Only the model's prior could say that an efficient unit is not truly so, and it would be wrong at a kink.
+    is_efficient = found[measure.name] == measure.on_frontier
+    parts[measure.name] = replace(parts[measure.name], may_be_best=1.0 * is_efficient)
     return Bootstrap(request.level, unit_layout(spec, measure, found), parts, CALIBRATED)
 
 

@@ -119,3 +119,20 @@ def test_intervals_cover_a_frontier_of_bottlenecks_over_a_wide_range_of_mixes():
         covered.append(((result.low <= truth) & (truth <= result.high)).mean())
         errors.append(np.sqrt(np.mean(np.log(result.corrected / truth) ** 2)))
     assert np.mean(covered) > 0.92 and np.mean(errors) < 0.035
+
+
+@pytest.mark.parametrize("id", [None, "firm"])
+def test_weights_are_matched_by_the_datas_index_or_by_the_ids(id):
+    data = DATA.assign(firm=np.arange(40)[::-1]).sample(frac=1, random_state=0)
+    result = pf.dea(F, data, id=id).bootstrap(10, n_jobs=1)
+    expected = np.average(result.corrected, weights=data["x1"])
+    for weights in (data["x1"], data["x1"].sort_values(), (data.set_index(id) if id else data)["x1"].sort_values()):
+        assert result.weighted_mean(weights)["corrected"] == pytest.approx(expected)
+
+
+def test_a_flat_frontier_is_not_extrapolated_to_absurd_outputs():
+    rng = np.random.default_rng(2)
+    x, truth = np.exp(rng.normal(0, 1, 100)), np.exp(np.abs(rng.normal(0, 0.08, 100)))
+    result = pf.dea("y ~ x", {"x": x, "y": 75 * x**0.02 / truth}, orientation="output").bootstrap(200)
+    assert result.mean["corrected"] == pytest.approx(truth.mean(), abs=0.02) and result.mean["se"] < 0.1
+    assert result.corrected.between(result.low, result.high).all()

@@ -1,5 +1,7 @@
 """Intervals for productivity change."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +75,8 @@ def test_intervals_cover_the_true_index_when_the_frontier_has_a_kink():
         result = pf.malmquist(F, data, **KEYS).bootstrap(100, n_jobs=1)
         covered.append(((result.low <= 1.1 * after / before) & (1.1 * after / before <= result.high)).mean())
     assert np.mean(covered) > 0.88
+
+
+def test_the_result_pickles():
+    result = pf.malmquist(F, panel(0, 15), **KEYS).bootstrap(10, n_jobs=1)
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(result)).to_frame(), result.to_frame())

@@ -80,3 +80,8 @@ def test_wasted_inputs_in_two_clusters_of_sizes_do_not_pass_for_decreasing_retur
         data = pd.DataFrame(np.c_[x * np.exp(np.abs(rng.normal(0, 0.35, (100, 1)))), y], columns=list("abpqr"))
         pvalues.append(pf.rts_test("p + q + r ~ a + b", data, replications=99, n_jobs=1).pvalue)
     assert np.median(pvalues) > 0.05
+
+
+def test_sharply_decreasing_returns_are_found_although_wasted_inputs_could_mimic_them():
+    samples = [pf.simulate((0.2, 0.2), seed=seed) for seed in range(6)]
+    assert sum(pf.rts_test("y ~ x1 + x2", data, replications=99, n_jobs=1).pvalue <= 0.05 for data in samples) >= 5

@@ -20,7 +20,9 @@ from pyfrontier.technology.pilot.frontier import EVIDENCE_SCALE, side_evidence
 JITTERED = 200
 WIDEST_JITTER = 3.0  # as a multiple of Scott's bandwidth
 RESIZED = 100
-LONGEST_STEP = 3.0  # as a multiple of the unit's own inefficiency plus the mean
+LONGEST_STEP = 3.0  # as a multiple of the unit's room on the held side
+MOST_ROOM = 1.5  # for the waste to stand in for that room, as a multiple of DEA's mean distance on that side
+PAST_THE_RANGE = 2.0  # the factor by which a variable of either kind may pass the sample's least or largest amount
 
 # The rival models' coordinates. Bottlenecks are flat in nearly pure logs, and substitutes in nearly pure shares.
 SMALL_SHARES = (0.03, 0.2, 0.7)
@@ -122,8 +124,22 @@ class Frontiers:
     def unseen_units(self, side: Side, rng: np.random.Generator) -> FurtherPoints:
         """Units that the sample might have held."""
         z = self.z[self._in_sample(side)]
-        waste = side.log_distance(self.estimator.fit(z), Points(z))
-        return _jittered(side, z, rng).joined(_resized(side, z, waste, rng))
+        return _jittered(side, z, rng).joined(_resized(side, z, self._room_on_held_side(side, z), rng))
+
+    def _room_on_held_side(self, side: Side, z: Floats) -> Floats:
+        """A first guess at the log distances of the units z along the side that does not waste.
+
+        It is each one's waste plus the mean. Where that side hardly varies, the waste says nothing of how far it could
+        change, so the guess is scaled down to DEA's distances there.
+        """
+        technology = self.estimator.fit(z)
+        waste = side.log_distance(technology, Points(z))
+        room = waste + waste.mean()
+        for other in self._sides.values():
+            if other is not side:
+                seen = other.log_distance(technology, Points(z[other.has_place(z)]))
+                room *= min(MOST_ROOM * seen.sum() / (waste.sum() + 1e-12), 1.0)
+        return room
 
     def _model(self, side: Side, points: Floats, small_share: float) -> FrontierModel:
         in_sample = self._in_sample(side)
@@ -175,12 +191,19 @@ def _jittered(side: Side, z: Floats, rng: np.random.Generator) -> FurtherPoints:
     ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
     remoteness = rng.random(JITTERED)
     bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * remoteness[:, None]
-    return FurtherPoints(side.netputs(base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
+    return FurtherPoints(_near_sample(side, z, base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
 
 
-def _resized(side: Side, z: Floats, waste: Floats, rng: np.random.Generator) -> FurtherPoints:
+def _resized(side: Side, z: Floats, room: Floats, rng: np.random.Generator) -> FurtherPoints:
     """Units with less input or more output on the held side, which is where a measure that changes it takes them."""
     units, remoteness = np.resize(rng.permutation(len(z)), RESIZED), rng.random(RESIZED)
-    step = np.minimum(LONGEST_STEP * (waste[units] + waste.mean()), np.log(100)) * remoteness
+    step = np.minimum(LONGEST_STEP * room[units], np.log(100)) * remoteness
     factors = np.exp(np.outer(-step if side.orientation == "output" else step, side.held))
-    return FurtherPoints(side.netputs(side.amounts(z[units]) * factors), remoteness)
+    return FurtherPoints(_near_sample(side, z, side.amounts(z[units]) * factors), remoteness)
+
+
+def _near_sample(side: Side, z: Floats, amounts: Floats) -> Floats:
+    """The netputs of some amounts, held near the range of the units z. Farther out, the model could say anything."""
+    seen = side.amounts(z)
+    least, largest = seen.min(axis=0, where=seen > 0, initial=np.inf), seen.max(axis=0)
+    return side.netputs(np.where(amounts > 0, amounts.clip(least / PAST_THE_RANGE, largest * PAST_THE_RANGE), 0.0))

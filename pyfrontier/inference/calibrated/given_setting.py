@@ -20,9 +20,9 @@ STEPS = np.array([0.0, 1.0, 2.0, 4.0])  # along a unit's ray, as multiples of a 
 CREDIBLE = 0.2  # the least share of the frontiers with waste on the other side for that case to be tested on its own
 OTHER_SIDE = (
     "The units may waste on the side that this orientation does not scale. The scores of the smallest or largest then "
-    "depend on whether the technology goes on past the sample. Estimates and standard errors suppose that it does "
-    "not. An interval spans both cases, and a p-value is the larger of the two, or 1 if they disagree in sign. The "
-    "other orientation may give sharper answers."
+    "depend on whether the technology goes on past the sample. The estimates suppose that it does not. A p-value "
+    "is the larger of the two cases', or 1 if they disagree in sign, and any interval spans both. The other "
+    "orientation may give sharper answers."
 )
 
 
