@@ -111,11 +111,52 @@ def one_class(formula, data, rng, solver):
     return answers, engine.tally
 
 
-def trial(seed, checks=(linear, large, networks, pollution, one_class)):
+def default_ocem(formula, data, rng, solver):
+    fit = pf.ocem(formula, data, orientation=str(rng.choice(["input", "output"])), solver=solver, **QUIET)
+    answers = {"ocem": fit.efficiency, "its predictions": fit.predict(data * rng.uniform(0.8, 1.2, data.shape))}
+    return answers, fit._spec.estimator.solver.tally
+
+
+def intervals(formula, data, rng):
+    options = {"rts": str(rng.choice([*RTS, "fdh"])), "orientation": str(rng.choice(["input", "output"])), **QUIET}
+    direction = rng.choice([None, "mean"])
+    return pf.dea(formula, data, **options).bootstrap(20, direction=direction, **QUIET).to_frame()
+
+
+def stoned(formula, data, rng):
+    options = {"error": str(rng.choice(["additive", "multiplicative"])), "rts": str(rng.choice(["vrs", "crs"]))}
+    fitted = pf.stoned(f"y1 ~ {formula.split(' ~ ')[1]}", data, progress=False, **options).fitted
+    return fitted / (data["y1"].mean() if options["error"] == "additive" else data["y1"])
+
+
+def sfa(formula, data, rng):
+    return pf.sfa(f"y1 ~ {formula.split(' ~ ')[1]}", data).efficiency
+
+
+def reordering_faults(formula, data, seed, checks=(intervals, stoned, sfa)):
+    """These have no second solver. Their answers must be finite, and the same when the rows are reversed."""
+    tally, faults = Counter(), []
+    data = data.drop_duplicates()  # twins may swap their random draws
+    for check in checks:
+        try:
+            ours, theirs = (check(formula, rows, np.random.default_rng(seed)) for rows in (data, data[::-1]))
+        except DataError:
+            continue
+        except SolverError as error:
+            faults.append(f"{check.__name__}: {error}")
+            continue
+        tally[f"{check.__name__}: fits"] += 1
+        if not (np.isfinite(ours).all(axis=None) and np.allclose(ours, theirs[::-1], rtol=1e-4, atol=1e-4)):
+            faults.append(f"{check.__name__} is not finite, or depends on the order of the rows")
+    return tally, faults
+
+
+def trial(seed, checks=(linear, large, networks, pollution, one_class, default_ocem)):
     warnings.simplefilter("ignore", pf.FrontierWarning)
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
     sample = awkward(kind, rng.integers(2, 90), rng.integers(1, 7), rng.integers(1, 5), seed)
-    tally, faults = Counter(), []
+    tally, faults = reordering_faults(*sample, seed)
+    faults = [f"seed {seed}, {kind}: {fault}" for fault in faults]
     for check in checks:
         try:
             ours, used = check(*sample, np.random.default_rng(seed), "auto")

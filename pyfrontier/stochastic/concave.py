@@ -38,6 +38,8 @@ def envelope(points: Floats, values: Floats, at: Floats, size: Floats, is_crs: b
     rows = k + 2 - is_crs  # the weights of a cone need not add up to 1
     # The values of a flat fit are rounding errors round zero, which no solver could tell apart to their own precision.
     lift = 0.0 if is_crs else np.copysign(size.min(), values.sum())
+    if is_crs:  # a cone cannot be lifted
+        values = np.where(np.abs(values) < 1e-11 * size.min(), 0.0, values)
     reference = np.vstack([values + lift, -points.T, np.ones(len(values))])[:rows]
     rhs = np.column_stack([np.full(len(at), lift), -at, np.ones(len(at))])[:, :rows]
     sizes = np.maximum(np.abs(rhs), 1e-3 * np.abs(at).max(axis=1, keepdims=True))

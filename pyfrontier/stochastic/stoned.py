@@ -81,5 +81,6 @@ class Stoned:
         return (
             f"Additive inefficiency is as large as the whole {'cost' if self.is_cost else 'output'} of "
             f"{netputs.units.name(missing)}, so efficiency, a ratio, is missing there. Read .inefficiency, which is in "
-            "the data's units, or use error='multiplicative', which suits units of different sizes."
+            "the data's units, or, if all its values are positive, use error='multiplicative', which suits units of "
+            "different sizes."
         )

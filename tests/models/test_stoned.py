@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import pyfrontier as pf
+from tests.awkward import awkward
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyfrontier.FrontierWarning")
 ANSWERS = Path(__file__).parents[1] / "answers"
@@ -155,3 +156,11 @@ def test_too_many_units_are_refused_and_long_jobs_show_progress(capsys):
         pf.stoned("y ~ x1", pf.simulate(n=10_001))
     pf.stoned("y ~ x1", pf.simulate(n=20), progress=True)
     assert "convex regression" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("n", "m", "s", "seed"), [(35, 6, 4, 51), (42, 4, 2, 131)])
+def test_a_cone_may_have_fitted_values_of_zero(n, m, s, seed):
+    formula, data = awkward("zeros", n, m, s, seed)
+    fit = pf.stoned("y1 ~" + formula.split("~")[1], data, error="additive", rts="crs")
+    assert fit.fitted.min() == pytest.approx(0, abs=1e-6)
+    assert fit.fitted @ fit.resid == pytest.approx(0, abs=1e-4)  # as for any projection on a cone
