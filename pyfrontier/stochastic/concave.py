@@ -24,8 +24,8 @@ Bounds = tuple[float, float]
 
 NEIGHBOURS = 8
 WORST = 2  # pairs that a point below the envelope gains in a round, besides its peers
-SLACK = 0.001  # a pair with more room than this leaves the program, in the first rounds
-ROUNDS_WITH_PRUNING = 8
+SLACK = 0.001  # a pair with more room than this leaves the program, while the fit is still rough
+ROUNDS_WITH_PRUNING = 30  # pruning keeps a large program sparse, but could go round in circles
 MOST_ROUNDS = 100
 
 

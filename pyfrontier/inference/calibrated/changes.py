@@ -13,7 +13,8 @@ import pandas as pd
 from pyfrontier.core.arrays import Columns, Floats, Ints
 from pyfrontier.core.replication import Replicator
 from pyfrontier.inference.calibrated.coordinates import Side
-from pyfrontier.inference.calibrated.frontiers import Beliefs, Frontiers, FurtherPoints
+from pyfrontier.inference.calibrated.frontiers import Beliefs, Frontiers
+from pyfrontier.inference.calibrated.further_points import FurtherPoints
 from pyfrontier.inference.calibrated.scores import chain_length, frontiers_of
 from pyfrontier.inference.resampling import against_samples
 from pyfrontier.measures.panel import Panel

@@ -12,17 +12,10 @@ from pyfrontier.formula import Design
 from pyfrontier.inference.calibrated.assumptions import Assumptions
 from pyfrontier.inference.calibrated.chain import drawn_distances
 from pyfrontier.inference.calibrated.coordinates import Side
+from pyfrontier.inference.calibrated.further_points import FurtherPoints, beyond_sample
 from pyfrontier.inference.calibrated.model import FrontierModel
-from pyfrontier.technology.base import Estimator, Points
+from pyfrontier.technology.base import Estimator
 from pyfrontier.technology.pilot.frontier import EVIDENCE_SCALE, side_evidence
-
-# Points that stand for the units that the sample happens to lack.
-JITTERED = 200
-WIDEST_JITTER = 3.0  # as a multiple of Scott's bandwidth
-RESIZED = 100
-LONGEST_STEP = 3.0  # as a multiple of the unit's room on the held side
-MOST_ROOM = 1.5  # for the waste to stand in for that room, as a multiple of DEA's mean distance on that side
-PAST_THE_RANGE = 2.0  # the factor by which a variable of either kind may pass the sample's least or largest amount
 
 # The rival models' coordinates. Bottlenecks are flat in nearly pure logs, and substitutes in nearly pure shares.
 SMALL_SHARES = (0.03, 0.2, 0.7)
@@ -32,20 +25,6 @@ NO_UNITS = (
     "A frontier has no unit with both an input and an output above zero, so the bootstrap cannot place it. Leave out "
     "the group or period whose rows are all zero on one side."
 )
-
-
-class FurtherPoints(NamedTuple):
-    """Points besides the units at which a frontier is drawn."""
-
-    z: Floats
-    remoteness: Floats  # from 0 to 1: the share of the frontiers that do not reach so far
-
-    @classmethod
-    def certain(cls, z: Floats) -> "FurtherPoints":
-        return cls(z, np.zeros(len(z)))
-
-    def joined(self, others: "FurtherPoints") -> "FurtherPoints":
-        return FurtherPoints(np.vstack([self.z, others.z]), np.append(self.remoteness, others.remoteness))
 
 
 class Beliefs(NamedTuple):
@@ -124,22 +103,8 @@ class Frontiers:
     def unseen_units(self, side: Side, rng: np.random.Generator) -> FurtherPoints:
         """Units that the sample might have held."""
         z = self.z[self._in_sample(side)]
-        return _jittered(side, z, rng).joined(_resized(side, z, self._room_on_held_side(side, z), rng))
-
-    def _room_on_held_side(self, side: Side, z: Floats) -> Floats:
-        """A first guess at the log distances of the units z along the side that does not waste.
-
-        It is each one's waste plus the mean. Where that side hardly varies, the waste says nothing of how far it could
-        change, so the guess is scaled down to DEA's distances there.
-        """
-        technology = self.estimator.fit(z)
-        waste = side.log_distance(technology, Points(z))
-        room = waste + waste.mean()
-        for other in self._sides.values():
-            if other is not side:
-                seen = other.log_distance(technology, Points(z[other.has_place(z)]))
-                room *= min(MOST_ROOM * seen.sum() / (waste.sum() + 1e-12), 1.0)
-        return room
+        held = next((other for other in self._sides.values() if other is not side), None)
+        return beyond_sample(side, held, self.estimator.fit(z), z, rng)
 
     def _model(self, side: Side, points: Floats, small_share: float) -> FrontierModel:
         in_sample = self._in_sample(side)
@@ -182,28 +147,3 @@ class Frontiers:
             return 0.0
         is_good = ~self.design.is_input & ~self.design.has_role("bad")
         return side_evidence(outputs.amounts(z), self.design.is_input, is_good, self.design.has_role("fixed"))
-
-
-def _jittered(side: Side, z: Floats, rng: np.random.Generator) -> FurtherPoints:
-    """Units, each moved by a part of the difference in logs between two others. Zeros stay zero."""
-    n, d = z.shape
-    base, first, second = side.amounts(z)[rng.integers(n, size=(3, JITTERED))]
-    ratio = np.divide(first, second, np.ones(first.shape), where=(first > 0) & (second > 0))
-    remoteness = rng.random(JITTERED)
-    bandwidth = WIDEST_JITTER * n ** (-1 / (d + 3)) * remoteness[:, None]
-    return FurtherPoints(_near_sample(side, z, base * ratio ** (bandwidth / np.sqrt(2))), remoteness)
-
-
-def _resized(side: Side, z: Floats, room: Floats, rng: np.random.Generator) -> FurtherPoints:
-    """Units with less input or more output on the held side, which is where a measure that changes it takes them."""
-    units, remoteness = np.resize(rng.permutation(len(z)), RESIZED), rng.random(RESIZED)
-    step = np.minimum(LONGEST_STEP * room[units], np.log(100)) * remoteness
-    factors = np.exp(np.outer(-step if side.orientation == "output" else step, side.held))
-    return FurtherPoints(_near_sample(side, z, side.amounts(z[units]) * factors), remoteness)
-
-
-def _near_sample(side: Side, z: Floats, amounts: Floats) -> Floats:
-    """The netputs of some amounts, held near the range of the units z. Farther out, the model could say anything."""
-    seen = side.amounts(z)
-    least, largest = seen.min(axis=0, where=seen > 0, initial=np.inf), seen.max(axis=0)
-    return side.netputs(np.where(amounts > 0, amounts.clip(least / PAST_THE_RANGE, largest * PAST_THE_RANGE), 0.0))

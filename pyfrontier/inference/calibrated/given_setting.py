@@ -46,14 +46,14 @@ def true_scores_given(
     `setting` and the units of the result are in the canonical order.
     """
     z = spec.netputs.z[spec.netputs.canonical_order]
-    frontiers = replace(frontiers_of(spec, measure, z), setting=_standardised(setting))
+    frontiers = replace(frontiers_of(spec, measure, z), setting=_orthonormal(setting))
     within, beyond = run_chains(partial(_chain, frontiers, measure, count), count, seeds).transpose(1, 0, 2)
     on_other_side = (within != beyond).any(axis=1)
     is_credible = on_other_side.sum() >= max(CREDIBLE * count, 2)
     return TrueScores(within, beyond[on_other_side] if is_credible else None)
 
 
-def _standardised(setting: Floats) -> Floats:
+def _orthonormal(setting: Floats) -> Floats:
     """Uncorrelated columns with mean 0 and variance 1, which do not depend on the given ones' units."""
     basis, triangle = np.linalg.qr(np.c_[np.ones(len(setting)), setting])
     is_new = np.abs(triangle.diagonal()) > 1e-8 * np.linalg.norm(triangle, axis=0)

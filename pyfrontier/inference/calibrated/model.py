@@ -40,6 +40,9 @@ class Curve(NamedTuple):
     scale: float
     most_terms: int
 
+    def terms(self, linear: Floats, n: int) -> Floats:
+        return self.scale * _spline(self.place, linear, n)[:, : self.most_terms]
+
 
 @dataclass(frozen=True, eq=False)
 class FrontierModel:
@@ -80,7 +83,7 @@ class FrontierModel:
 
     def with_curves(self) -> "FrontierModel":
         linear = self.terms.smooth.T
-        parts = [linear, *(scale * _spline(place, linear, self.n)[:, :most] for place, scale, most in self.unbuilt)]
+        parts = [linear, *(curve.terms(linear, self.n) for curve in self.unbuilt)]
         terms = self.terms._replace(smooth=np.hstack(parts).T, curve_starts=np.cumsum([len(part.T) for part in parts]))
         return replace(self, terms=terms, unbuilt=())
 
