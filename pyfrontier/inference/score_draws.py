@@ -11,6 +11,7 @@ from pyfrontier.core.arrays import Bools, Columns, Floats, Ints
 # The prior is broad enough for awkward frontiers, so on most the draws' own quantiles cover more than they claim. The
 # ends of an interval are therefore the quantiles whose normal scores are these shares of the usual one.
 BETTER_TAIL, WORSE_TAIL = 0.7, 0.95
+OFF_RAYS = 0.2  # added to the worse tail for draws that rest on a guess at how far the technology goes past the sample
 # In a larger sample than this the draws are so close that the model's own error counts, and it lies on the better side.
 LARGE_SAMPLE = 200
 WIDEST_TAIL = 1.5
@@ -42,11 +43,17 @@ class ScoreDraws:
         return cls(estimate, draws, np.clip(draws, low, high).mean(axis=0), higher_is_better, best)
 
     @classmethod
-    def of_scores(cls, estimate: Floats, draws: Floats, higher_is_better: bool, envelops: bool) -> "ScoreDraws":
-        """For distances to drawn frontiers. Those hold the technology of an estimator that `envelops`."""
+    def of_scores(
+        cls, estimate: Floats, draws: Floats, higher_is_better: bool, envelops: bool, off_rays: float = 0.0
+    ) -> "ScoreDraws":
+        """For distances to drawn frontiers. Those hold the technology of an estimator that `envelops`.
+
+        `off_rays` is the share of the draws that needed points beyond the sample.
+        """
         found = cls.of(estimate, draws, higher_is_better, best=estimate if envelops else None)
         growth = np.sqrt(max(len(estimate) / LARGE_SAMPLE, 1.0))
-        return replace(found, better_tail=min(BETTER_TAIL * growth, WIDEST_TAIL), worse_tail=WORSE_TAIL)
+        better, worse = min(BETTER_TAIL * growth, WIDEST_TAIL), WORSE_TAIL + OFF_RAYS * off_rays
+        return replace(found, better_tail=better, worse_tail=worse)
 
     def exponential(self) -> "ScoreDraws":
         """The ratios of which these are the logs."""

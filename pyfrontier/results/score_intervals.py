@@ -87,14 +87,14 @@ def _calibrated(
 ) -> Bootstrap:
     require_inefficient_unit(measure, found[measure.name])
     names = [measure.name, "technical", "allocative"] if isinstance(measure, Economic) else [measure.name]
-    draws = true_scores(spec, measure, names, request.replications, seeds)
+    draws, off_rays = true_scores(spec, measure, names, request.replications, seeds)
     parts = {}
     for k, name in enumerate(names):
         if name == "allocative":  # it compares two scores, so its estimate may err either way
             parts[name] = ScoreDraws.of(found[name], draws[:, :, k], measure.higher_is_better)
         else:
             parts[name] = ScoreDraws.of_scores(
-                found[name], draws[:, :, k], measure.higher_is_better, spec.estimator.envelops
+                found[name], draws[:, :, k], measure.higher_is_better, spec.estimator.envelops, off_rays
             )
     # Only the model's prior could say that an efficient unit is not truly so, and it would be wrong at a kink.
     is_efficient = found[measure.name] == measure.on_frontier

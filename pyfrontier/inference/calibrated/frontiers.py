@@ -71,6 +71,10 @@ class Frontiers:
         """Whether the user's measure moves units just as this side does."""
         return side.orientation == self.orientation
 
+    def chance_off_rays(self) -> float:
+        """That the measure moves units in another way than their waste does, and so needs points beyond the sample."""
+        return sum(chance for side, chance in self.sides().items() if not self.is_along_rays(side))
+
     def draw(self, side: Side, count: int, rng: np.random.Generator, beyond: bool) -> Floats:
         """A stack of `count` sets of points: the units, in their order, moved on to a frontier.
 

@@ -19,14 +19,18 @@ DRAWS_PER_CHAIN = 50
 FEWEST_CHAINS = 10  # one chain may stay near one shape of frontier
 
 
-def true_scores(spec: Specification, measure: Measure, parts: Sequence[str], count: int, seeds: Replicator) -> Floats:
-    """Replications x units x parts: draws of the columns `parts` of the measure."""
+def true_scores(
+    spec: Specification, measure: Measure, parts: Sequence[str], count: int, seeds: Replicator
+) -> tuple[Floats, float]:
+    """Replications x units x parts: draws of the measure's columns `parts`; and the share that are off the rays."""
     points, draws = spec.points(measure), np.empty((count, len(spec.netputs.z), len(parts)))
+    off_rays = 0.0
     for (rows, own_seeds), fitted in zip(each_frontier(spec, seeds), spec.technologies, strict=True):
         frontiers = frontiers_of(spec, measure, spec.netputs.z[rows], fitted)
         task = partial(_score_chain, frontiers, measure, points.take(rows), parts, count)
         draws[:, rows] = run_chains(task, count, own_seeds)
-    return draws
+        off_rays += frontiers.chance_off_rays() * len(rows) / draws.shape[1]
+    return draws, off_rays
 
 
 def true_group_scores(spec: Specification, measure: Measure, groups: Ints, count: int, seeds: Replicator) -> Floats:
