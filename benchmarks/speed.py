@@ -190,6 +190,14 @@ def inference():
     yield Row("group_test, 1,000", partial(pf.group_test, formula, data, group="group"))
 
 
+def intervals():
+    fits = {"dea": pf.dea, "sbm": pf.sbm, "cost": MEASURES["cost_efficiency"], "malmquist": MEASURES["malmquist"]}
+    for name, function in fits.items():
+        for n in (100, 1000):
+            fit = function(*units(n, seed=n))
+            yield Row(f"default bootstrap, {name}, {n:,}", partial(fit.bootstrap, **QUIET))
+
+
 def trees():
     formula, data = units(100_000)
     table = data.iloc[:, :5]
@@ -262,12 +270,21 @@ def waiting():
         )
         data[:10_000].to_excel(book := Path(folder, "book.xlsx"), index=False)
         yield Row("read xlsx, 10,000", partial(pf.read, book))
-        data[:400].to_csv(usual := Path(folder, "usual.csv"), index=False)
-        for command in ("rank", "select", "dea", "ocem", "tree", "malmquist --id firm --time year"):
-            yield Row(
-                f"command {command.split()[0]}, 400",
-                partial(python, "-m", "pyfrontier", *command.split(), formula, usual),
-            )
+
+
+def commands():
+    """Whole commands, from a CSV to the printed summary, at a usual size and at ten times that."""
+    formula, data = units(2000, seed=1)
+    panel, one_output = "--id firm --time year", "y1 ~ x1 + x2 + x3"
+    chosen = dict.fromkeys(["rank", "select", "dea", "ocem", "tree", "sbm", "group-test --group group"], formula)
+    chosen |= {f"malmquist {panel}": BAD, f"windows {panel}": formula, "sfa": one_output, "stoned": one_output}
+    chosen |= {"second-stage": f"{formula} | z", "rts-test": formula}
+    with tempfile.TemporaryDirectory() as folder:
+        for command, model in chosen.items():
+            for n in (200, 2000):
+                data[:n].to_csv(file := Path(folder, "units.csv"), index=False)
+                call = partial(python, "-m", "pyfrontier", *command.split(), model, file)
+                yield Row(f"command {command.split()[0]}, {n:,}", call)
 
 
 def report(row):
@@ -296,7 +313,7 @@ def main(words):
     for function in (pf.rank, pf.select, pf.ocem, pf.efficiency_tree, pf.order_m, partial(pf.dea, rts="fdh")):
         str(function(*small))  # load every kernel before timing
     print("| Job | Seconds | Baseline | Ratio | Peak MB | Fell back |\n|---|--:|--:|--:|--:|--:|", flush=True)
-    for section in (scores, measures, panels, ranking, inference, trees, cores, waiting):
+    for section in (scores, measures, panels, ranking, inference, intervals, trees, cores, waiting, commands):
         for row in section() if not words or section.__name__ == words[0] else []:
             if len(words) < 2 or any(word in row.name for word in words[1:]):
                 worker = multiprocessing.get_context("fork").Process(target=report, args=(row,))
