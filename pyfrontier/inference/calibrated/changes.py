@@ -25,7 +25,7 @@ from pyfrontier.technology.base import Estimator, Points
 from pyfrontier.technology.hull import Convex
 
 # Between the errors of successive frontiers. Even unrelated samples share the error of the model's prior.
-LEAST_CORRELATION, MOST_CORRELATION = 0.65, 0.95
+LEAST_CORRELATION, MOST_CORRELATION = 0.4, 0.9
 # An index depends on the frontiers' slopes alone, and a true slope of zero lies at the very edge of what a drawn
 # frontier can have. So the index's draws are spread about their mean by this factor.
 WIDENING = 1.3
