@@ -163,7 +163,6 @@ def ranking():
     yield Row("ocem, 100", partial(pf.ocem, *ten[0]))
     yield Row("ocem, 10,000", partial(pf.ocem, *sample(10_000), **QUIET))
     yield Row("ocem, 100,000", partial(pf.ocem, *sample(100_000), **QUIET))
-    yield Row("ocem bootstrap, 100", lambda: pf.ocem(*ten[0]).bootstrap(**QUIET))
     yield Row("study", partial(pf.study, **QUIET), baselines.study_on_highs)
     yield Row("frontier_study, DEA and OCEM", partial(pf.frontier_study, methods=["dea", "ocem"], **QUIET))
 
