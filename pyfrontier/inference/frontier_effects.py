@@ -58,9 +58,10 @@ class Effects:
         statistics = [self._t_statistics(draws[:, effects]) for draws in self.draws]
         return [monte_carlo_pvalue(null.max(axis=1) - observed.max()) for observed, null in statistics]
 
-    def pvalue(self, effects: slice = slice(None)) -> float:
-        """The sides' p-values, averaged by their chances."""
-        return round(float(np.average(self.pvalues(effects), weights=list(self.chances.values()))), 12)
+    def pvalue(self, effects: slice = slice(None), tempering: float = 1.0) -> float:
+        """The sides' p-values, averaged by their chances to the power `tempering`."""
+        weights = np.maximum(list(self.chances.values()), 1e-12) ** tempering
+        return round(float(np.average(self.pvalues(effects), weights=weights)), 12)
 
     def columns(self) -> dict[str, Floats]:
         """Each effect's estimate and standard error on the likelier side."""

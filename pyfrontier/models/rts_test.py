@@ -25,6 +25,7 @@ from pyfrontier.technology.choice import choose_estimator
 
 NULLS = {"crs": "constant", "drs": "non-increasing", "irs": "non-decreasing"}
 REFUTED_BY = {"crs": 0, "drs": 1, "irs": -1}  # the sign of the elasticity of productivity to size; 0 for either
+# Wasted inputs can pass for decreasing returns, and convincingly. So the sides' chances are raised to this power.
 TEMPERING = 0.25
 TITLE = "Test of returns to scale"
 
@@ -97,8 +98,8 @@ def rts_test(
 
     Examples
     --------
-    >>> pf.rts_test("y ~ x1", pf.simulate(exponents=(0.3,)), replications=99).pvalue < 0.05
-    True
+    >>> round(pf.rts_test("y ~ x1", pf.simulate(exponents=(0.3,)), replications=99).pvalue, 3)
+    0.013
     """
     check_choice("null", null, NULLS)
     method = _choose_method(method, bandwidth)
@@ -135,8 +136,6 @@ def _calibrated(
     frontiers = replace(frontiers_of(variable, free.measure, free.z), orientation=None)
     effects = Effects.drawn(frontiers, returns_to_size, count, seeds, REFUTED_BY[null], every_side=True)
     pvalues = dict(zip(effects.chances, effects.pvalues(), strict=True))
-    # Wasted inputs can pass for decreasing returns, and convincingly. So the odds between the sides are tempered.
-    weights = np.maximum(list(effects.chances.values()), 1e-12) ** TEMPERING
     statistic, drawn = effects.largest()
     facts: dict[str, object] = {
         **spec.facts(),
@@ -147,7 +146,7 @@ def _calibrated(
     }
     return HypothesisTest(
         statistic,
-        round(float(np.average(list(pvalues.values()), weights=weights)), 12),
+        effects.pvalue(tempering=TEMPERING),
         TITLE,
         facts,
         _means(restricted, free, null),

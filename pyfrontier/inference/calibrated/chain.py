@@ -7,10 +7,11 @@ import numpy as np
 from pyfrontier.core.arrays import Floats
 from pyfrontier.inference.calibrated.inefficiency import shapes
 from pyfrontier.inference.calibrated.model import INTERCEPT, FrontierModel, ridge
-from pyfrontier.inference.calibrated.sampler import FIRST_AMPLITUDE, State, Terms, advance
+from pyfrontier.inference.calibrated.sampler import State, Terms, advance
 
 SWEEPS_TO_SETTLE = 300  # and one more for every two units
 SWEEPS_BETWEEN_DRAWS = 6
+FIRST_AMPLITUDE = 0.3  # of a curve, when it is added
 FARTHEST = np.log(100)  # that a point off the sample may be from a frontier, beyond the farthest unit
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyfrontier.core.arrays import Floats
 from pyfrontier.inference.calibrated.coordinates import Side
+from pyfrontier.measures.slacks import least_positive
 from pyfrontier.technology.base import Points, Technology
 
 JITTERED = 200
@@ -69,5 +70,5 @@ def _resized(side: Side, z: Floats, room: Floats, rng: np.random.Generator) -> F
 def _near_sample(side: Side, z: Floats, amounts: Floats) -> Floats:
     """The netputs of some amounts, held near the range of the units z. Farther out, the model could say anything."""
     seen = side.amounts(z)
-    least, largest = seen.min(axis=0, where=seen > 0, initial=np.inf), seen.max(axis=0)
+    least, largest = least_positive(seen), seen.max(axis=0)
     return side.netputs(np.where(amounts > 0, amounts.clip(least / PAST_THE_RANGE, largest * PAST_THE_RANGE), 0.0))

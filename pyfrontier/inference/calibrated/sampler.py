@@ -20,7 +20,6 @@ from pyfrontier.inference.calibrated.inefficiency import HALF_NORMAL, SOFTENING,
 
 PLANES = 5
 USUAL_MEAN = 0.25  # the prior's centre for mean inefficiency
-FIRST_AMPLITUDE = 0.3  # of a curve, when a chain starts
 NO_CEILING = 1e30
 WINDOW = 4.0  # the width of a slice sampler's first interval, in prior standard deviations
 
@@ -49,10 +48,11 @@ class State(NamedTuple):
 
     @classmethod
     def start(cls, terms: Terms, coefficients: Floats, inefficiency: Floats) -> "State":
+        """For terms that have no curves."""
         n = len(inefficiency)
         return cls(
             coefficients=coefficients,
-            amplitudes=np.full(len(terms.curve_starts) - 1, FIRST_AMPLITUDE),
+            amplitudes=np.empty(0),
             planes=np.zeros((PLANES, len(terms.plane))),
             mean_coefficients=np.append(np.log(inefficiency.mean() / USUAL_MEAN), np.zeros(len(terms.mean) - 1)),
             shape=np.array([HALF_NORMAL]),

@@ -78,9 +78,8 @@ def _spacing_entropies(samples: Floats) -> Floats:
     n = samples.shape[1]
     ordered, places, window = np.sort(samples), np.arange(n), math.isqrt(n)
     above, below = np.minimum(places + window, n - 1), np.maximum(places - window, 0)
-    return np.log((ordered[:, above] - ordered[:, below]) / np.maximum(above - below, 1) + 1e-9).sum(
-        axis=1
-    ) / n + math.log(n)
+    spacings = (ordered[:, above] - ordered[:, below]) / np.maximum(above - below, 1)
+    return np.log(spacings + 1e-9).sum(axis=1) / n + math.log(n)
 
 
 def _centred(rows: Floats) -> Floats:
